@@ -1,0 +1,40 @@
+"""What goes into a summarizer and what comes out."""
+
+from dataclasses import dataclass
+
+SPLITS = ("train", "validation", "test")
+
+
+@dataclass(frozen=True)
+class Document:
+    """An article as a reader found it.
+
+    Attributes:
+        id: Its name in the corpus, or its file's name.
+        article: The text, untouched.
+        references: Its summaries, if any. A summary of several lines has a sentence a line.
+        publisher: Where it appeared, such as `cnn`; empty if unknown.
+        split: One of `SPLITS`, or None if the corpus does not say.
+        labels: 1 for each sentence to extract and 0 for the rest. Where they are given,
+            `article` has a sentence a line.
+    """
+
+    id: str
+    article: str
+    references: tuple[str, ...] = ()
+    publisher: str = ""
+    split: str | None = None
+    labels: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A summary, and how many of its source's tokens the model read."""
+
+    sentences: tuple[str, ...]
+    tokens_read: int
+    tokens_in_source: int
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.sentences)

@@ -1,0 +1,20 @@
+"""What the user is told: one error for their mistakes, one warning for what they should know."""
+
+
+class UserError(ValueError):
+    """A mistake in the user's input. The message is one line that names the cause."""
+
+
+class InputWarning(UserWarning):
+    """The input was used, but not wholly or not as the user may expect."""
+
+
+def check_format(what: str, found: object, supported: int) -> None:
+    """Refuses something stored in a format version that this release cannot read."""
+    if not isinstance(found, int) or found < 1:
+        raise UserError(f"{what} has no format version: it is damaged, or deats did not write it")
+    if found > supported:
+        raise UserError(
+            f"{what} has format version {found}, and this release reads up to {supported}: "
+            "upgrade deats"
+        )

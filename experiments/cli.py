@@ -1,0 +1,82 @@
+"""The `deats` command: picks a subcommand, parses its flags, and prints a mistake as one line.
+
+A subcommand is a module of `experiments.commands` with `define_flags(values)` and
+`run(values, *arguments)`. Its docstring is its help.
+"""
+
+import importlib
+import inspect
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from absl import flags
+
+from data_pipeline.errors import InputWarning, UserError
+
+COMMANDS = {
+    "summarize": "summarize files, folders or standard input",
+    "prepare": "tokenize a corpus once, for training and evaluation",
+    "train": "train a model, or resume a run",
+    "evaluate": "score a model on a corpus",
+    "rouge": "score summaries against references",
+}
+_HELP = {"-h", "--help", "-help"}
+
+
+def main() -> None:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a console may lack some of a text's letters
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Runs one command line, and gives its exit status."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", InputWarning)
+            warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
+            _dispatch(arguments)
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush fails
+    except (UserError, flags.Error) as error:
+        _tell(f"error: {error}")
+        return 1
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _tell(f"error: {place}{error.strerror or error}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _dispatch(arguments: Sequence[str]) -> None:
+    if not arguments or arguments[0] in _HELP:
+        print("usage: deats COMMAND [--flag=value ...]\n")
+        print("\n".join(f"  {name:10} {purpose}" for name, purpose in COMMANDS.items()))
+        print("\n`deats COMMAND --help` lists a command's flags.")
+        return
+    name = arguments[0]
+    if name not in COMMANDS:
+        raise UserError(f"unknown command {name!r}: expected one of {', '.join(COMMANDS)}")
+    command = importlib.import_module(f"experiments.commands.{name}")
+    values = flags.FlagValues()
+    command.define_flags(values)
+    if _HELP.intersection(arguments):
+        listing = [line for line in values.get_help().splitlines() if line.startswith(" ")]
+        print(command.__doc__, *listing, sep="\n")
+        return
+    rest = values(list(arguments))[1:]
+    if rest and len(inspect.signature(command.run).parameters) == 1:
+        raise UserError(f"unexpected argument {rest[0]!r}: put quotes around a path with spaces")
+    command.run(values, *rest)
+
+
+def _tell(message: str) -> None:
+    print("deats:", " ".join(message.splitlines()), file=sys.stderr)

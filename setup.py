@@ -1,0 +1,35 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+PACKAGES = ("deats", "aes", "data_pipeline", "experiments")
+
+setup(
+    name="deats",
+    version="0.1.0",
+    description="Dual-encoding abstractive (DEATS) and attentive extractive (AES) summarization",
+    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description_content_type="text/markdown",
+    python_requires=">=3.11,<3.14",
+    packages=find_packages(include=[f"{name}*" for name in PACKAGES]),
+    package_data={"": ["shipped/*", "*.txt", "*.tsv"]},
+    install_requires=[
+        "absl-py>=2.1",
+        "beautifulsoup4>=4.13",
+        "filelock>=3.13",
+        "keras>=3.16,<4",
+        "loky>=3.5",
+        "numpy>=2.0",
+        "pyrouge==0.1.3",
+        "rich>=13.7",
+        "scipy>=1.13",
+        "tensorboard>=2.22",
+        "tensorflow>=2.22,<3",
+        "tensorflow-datasets>=4.9.10",
+    ],
+    extras_require={
+        "test": ["hypothesis>=6.100", "pytest>=8"],
+        "lint": ["mypy>=1.10", "ruff>=0.6"],
+    },
+    entry_points={"console_scripts": ["deats = experiments.cli:main"]},
+)
