@@ -1,0 +1,99 @@
+"""ROUGE-N and summary-level ROUGE-L (Lin 2004) of one summary."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from data_pipeline.rouge.lcs import union_lcs
+from data_pipeline.rouge.words import stemmed_words
+
+MEASURES = ("rouge-1", "rouge-2", "rouge-3", "rouge-4", "rouge-l")
+STATISTICS = ("precision", "recall", "f1")
+
+
+class _Words(NamedTuple):
+    """A text's stems. Under a byte limit the two views hold different parts of it."""
+
+    running: list[str]
+    by_sentence: list[list[str]]
+
+
+def score(
+    summary: Sequence[str], references: Sequence[Sequence[str]], byte_limit: int | None = None
+) -> NDArray[np.float64]:
+    """Scores a summary against its references, which pool their counts.
+
+    Args:
+        summary: Its sentences.
+        references: The sentences of each.
+        byte_limit: Where to cut the summary and the references alike, in bytes of UTF-8.
+
+    Returns:
+        `[5, 3]`, `MEASURES` by `STATISTICS`, from 0 to 1 and rounded to five decimals.
+    """
+    if any(isinstance(text, str) for text in (summary, *references)):
+        raise TypeError("a summary or a reference is a list of sentences, not a string")
+    system = _words(summary, byte_limit)
+    targets = [_words(reference, byte_limit) for reference in references]
+    rows = [_rouge_n(system, targets, n) for n in (1, 2, 3, 4)]
+    return np.array([*rows, _rouge_l(system, targets)])
+
+
+def _rouge_n(system: _Words, references: Sequence[_Words], n: int) -> list[float]:
+    found = _ngrams(system.running, n)
+    wanted = [_ngrams(reference.running, n) for reference in references]
+    hits = sum(min(found[gram], each[gram]) for each in wanted for gram in found.keys() & each)
+    return _statistics(hits, found.total() * len(wanted), sum(each.total() for each in wanted))
+
+
+def _rouge_l(system: _Words, references: Sequence[_Words]) -> list[float]:
+    found = Counter(system.running)
+    hits = wanted = 0
+    for reference in references:
+        matched: list[str] = []
+        for sentence in reference.by_sentence:
+            matched += union_lcs(sentence, system.by_sentence)
+            wanted += len(sentence)
+        hits += (Counter(matched) & found & Counter(reference.running)).total()
+    return _statistics(hits, found.total() * len(references), wanted)
+
+
+def _statistics(hits: int, found: int, wanted: int) -> list[float]:
+    """Precision, recall and F1. As in the script, F1 is made from the rounded two."""
+    precision, recall = _ratio(hits, found), _ratio(hits, wanted)
+    return [precision, recall, _ratio(2 * precision * recall, precision + recall)]
+
+
+def _ratio(part: float, whole: float) -> float:
+    return round(part / whole, 5) if whole else 0.0
+
+
+def _ngrams(words: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
+    return Counter(zip(*[words[start:] for start in range(n)], strict=False))
+
+
+def _words(sentences: Sequence[str], byte_limit: int | None) -> _Words:
+    if byte_limit is None:
+        by_sentence = [stemmed_words(sentence) for sentence in sentences]
+        return _Words(list(itertools.chain.from_iterable(by_sentence)), by_sentence)
+    # For its LCS the script holds each sentence against the whole limit. Published ROUGE-L
+    # scores at 75 bytes are far lower for it, so it is kept.
+    return _Words(
+        stemmed_words(" ".join(_cut(sentences, byte_limit, summed=True))),
+        [stemmed_words(sentence) for sentence in _cut(sentences, byte_limit, summed=False)],
+    )
+
+
+def _cut(sentences: Sequence[str], room: int, *, summed: bool) -> Iterator[str]:
+    """The sentences up to the first that fills the room, which is cut to fit."""
+    for sentence in sentences:
+        data = sentence.encode(errors="replace")
+        yield data[:room].decode(errors="ignore")
+        if len(data) >= room:
+            return
+        if summed:
+            room -= len(data)
