@@ -20,6 +20,7 @@ setup(
         "keras>=3.16,<4",
         "loky>=3.5",
         "numpy>=2.0",
+        "platformdirs>=4.2",
         "pyrouge==0.1.3",
         "rich>=13.7",
         "scipy>=1.13",
@@ -28,6 +29,7 @@ setup(
         "tensorflow-datasets>=4.9.10",
     ],
     extras_require={
+        "perl": ["rouge-metric==1.0.1"],
         "test": ["hypothesis>=6.100", "pytest>=8"],
         "lint": ["mypy>=1.10", "ruff>=0.6"],
     },
