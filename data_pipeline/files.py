@@ -1,13 +1,26 @@
 """Reads users' files as text, and writes files so that a crash never leaves half of one."""
 
+import bz2
 import contextlib
+import gzip
+import lzma
 import os
-from collections.abc import Iterator
+import re
+import zlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from bs4 import UnicodeDammit
 
 from data_pipeline.errors import UserError
+
+MAX_BYTES = 50_000_000  # of a line, or of a file that is read whole
+MAX_EXPANSION = 100  # prose compresses to about a quarter
+COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+_BLOCK = 8_000_000
+_LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
 
 
 def decode(data: bytes, name: str) -> str:
@@ -16,12 +29,59 @@ def decode(data: bytes, name: str) -> str:
         return ""
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
-        raise UserError(f"{name} is a binary file: expected text")
+        raise UserError(f"{name} is a binary file: expected text, such as UTF-8")
     return text
 
 
-def read_text(path: Path) -> str:
-    return decode(path.read_bytes(), str(path))
+def read_text(path: Path, name: str | None = None) -> str:
+    """The text of a file, which messages call `name`."""
+    return decode(read_bytes(path, name), name or str(path))
+
+
+def read_bytes(path: Path, name: str | None = None) -> bytes:
+    name = name or str(path)
+    with opened(path, name) as file:
+        data = file.read(MAX_BYTES + 1)
+    check_size(len(data), name)
+    return data
+
+
+def read_lines(path: Path, name: str | None = None) -> Iterator[str]:
+    """The lines of a file of any size, each with its LF, CRLF or CR."""
+    name = name or str(path)
+    with opened(path, name) as file:
+        total = 0
+        while block := file.read(_BLOCK):
+            rest = file.readline(MAX_BYTES + 1)
+            check_size(len(block) - block.rfind(b"\n") - 1 + len(rest), f"a line of {name}")
+            total += len(block) + len(rest)
+            if path.suffix.lower() in COMPRESSIONS:
+                check_expansion(total, path, name)
+            yield from (line[0] for line in _LINE.finditer(decode(block + rest, name)))
+
+
+@contextlib.contextmanager
+def opened(path: Path, name: str) -> Iterator[BinaryIO]:
+    """A file's bytes, decompressed if its name says so."""
+    try:
+        with COMPRESSIONS.get(path.suffix.lower(), open)(path, "rb") as file:
+            yield file
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise UserError(f"cannot read {name}: {getattr(error, 'strerror', '') or error}") from None
+
+
+def check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise UserError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB: split it")
+
+
+def check_expansion(size: int, path: Path, name: str) -> None:
+    """Refuses the compressed file at `path` if `size` bytes are more than text could give."""
+    if size > max(MAX_BYTES, MAX_EXPANSION * path.stat().st_size):
+        raise UserError(
+            f"{name} expands past the limit of {MAX_EXPANSION} times its size: "
+            "unpack it yourself if that is meant"
+        )
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import hashlib
+import itertools
 import json
 import sqlite3
 import tempfile
@@ -19,6 +20,9 @@ from data_pipeline.parallel import map_chunks
 from data_pipeline.text import tokenize, tokenize_summary
 from data_pipeline.tokenizer import TOKENIZER_VERSION
 
+_HELD_OUT_SHARE = 0.1  # for each split that is drawn
+_MOST_HELD_OUT = 10_000
+
 WordCounts = dict[str, collections.Counter[str]]  # by publisher
 
 
@@ -28,8 +32,12 @@ class _Chunk(NamedTuple):
     words: WordCounts
 
 
-def prepare(documents: Iterable[Document], folder: Path) -> Corpus:
-    """Tokenizes `documents` into `folder`, which appears whole or not at all."""
+def prepare(documents: Iterable[Document], folder: Path, source: str = "") -> Corpus:
+    """Tokenizes `documents` into `folder`, which appears whole or not at all.
+
+    Documents that name no split are dealt into all three. Where there are training documents and
+    none for validation, those are drawn from them. `source` is recorded as their origin.
+    """
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UserError(f"{folder} is already in use: expected a new or empty folder")
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -38,6 +46,7 @@ def prepare(documents: Iterable[Document], folder: Path) -> Corpus:
         partial.mkdir()
         with contextlib.closing(sqlite3.connect(partial / DATABASE)) as database:
             manifest = _write(documents, database)
+        manifest["source"] = source
         manifest["bytes"] = (partial / DATABASE).stat().st_size
         (partial / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
         partial.replace(folder)
@@ -55,17 +64,51 @@ def _write(documents: Iterable[Document], database: sqlite3.Connection) -> dict[
             fingerprint.update(repr((row, text[3], text[5:])).encode())
         for publisher, counts in chunk.words.items():
             words[publisher].update(counts)
+    named = {split for (split,) in database.execute("SELECT DISTINCT split FROM rows")} - {None}
+    database.execute("UPDATE rows SET split = 'train' WHERE split IS NULL")
+    missing = ["validation"] if named else ["validation", "test"]
+    drawn = _hold_out([split for split in missing if split not in named], database, words)
     database.executemany(
         "INSERT INTO words VALUES (?, ?, ?)",
-        ((name, word, count) for name, counts in words.items() for word, count in counts.items()),
+        ((name, word, n) for name, counts in words.items() for word, n in counts.items() if n),
     )
     database.commit()
     return {
         "format": FORMAT_VERSION,
         "tokenizer": TOKENIZER_VERSION,
         "fingerprint": fingerprint.hexdigest()[:16],
-        "has_splits": True,
+        "has_splits": bool(named),
+        "drawn_splits": drawn,
     }
+
+
+def _hold_out(splits: list[str], database: sqlite3.Connection, words: WordCounts) -> list[str]:
+    """Moves training rows to each of `splits`, and their words out of `words`.
+
+    Rows go in the order of their articles' hashes, which is random, the same on every machine,
+    and keeps the copies of an article together. Gives the splits that there were rows for.
+    """
+    articles = (
+        "SELECT DISTINCT digest FROM rows "
+        "WHERE split = 'train' AND article_length > 0 AND summary_length > 0"
+    )
+    (count,) = database.execute(f"SELECT COUNT(*) FROM ({articles})").fetchone()
+    size = min(max(1, int(count * _HELD_OUT_SHARE)), _MOST_HELD_OUT)
+    splits = splits[: max(0, count - 1)]
+    for split in splits:
+        database.execute(
+            "UPDATE rows SET split = ? "
+            f"WHERE split = 'train' AND digest IN ({articles} ORDER BY digest LIMIT ?)",
+            (split, size),
+        )
+        for publisher, tokens, summaries in database.execute(
+            "SELECT publisher, tokens, summary_tokens FROM rows JOIN texts USING (number) "
+            "WHERE split = ?",
+            (split,),
+        ):
+            for sentence in itertools.chain([tokens.split(" ")], *json.loads(summaries)[:1]):
+                words[publisher].subtract(sentence)
+    return splits
 
 
 def _tokenize(documents: list[Document]) -> _Chunk:
@@ -97,6 +140,6 @@ def _tokenize(documents: list[Document]) -> _Chunk:
                 json.dumps(document.labels),
             )
         )
-        if document.split == "train":
+        if document.split in ("train", None):
             chunk.words[document.publisher].update(article.tokens + target)
     return chunk

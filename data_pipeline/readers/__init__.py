@@ -1,18 +1,6 @@
-"""A reader for each format, behind one table."""
+"""Reads corpora and documents, with a reader for each format behind one table."""
 
-import json
-import lzma
-from collections.abc import Iterator
-from pathlib import Path
+from data_pipeline.readers.inputs import ReadOptions
+from data_pipeline.readers.reading import read_corpus, read_documents
 
-from data_pipeline.documents import Document
-
-
-def read_corpus(source: str) -> Iterator[Document]:
-    for path in sorted(Path(source).glob("*.jsonl.xz")):
-        with lzma.open(path) as lines:
-            for row in map(json.loads, lines):
-                split = path.name.split("-")[0]
-                yield Document(
-                    row["id"], row["article"], (row["highlights"],), row["publisher"], split
-                )
+__all__ = ["ReadOptions", "read_corpus", "read_documents"]

@@ -1,0 +1,83 @@
+"""Opens whatever `--data` names as a prepared corpus, preparing it once into a cache."""
+
+import dataclasses
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import filelock
+import platformdirs
+
+from data_pipeline import demo
+from data_pipeline.corpus import FORMAT_VERSION, Corpus
+from data_pipeline.documents import Document
+from data_pipeline.errors import UserError
+from data_pipeline.prepare import prepare
+from data_pipeline.readers import ReadOptions, read_corpus
+from data_pipeline.readers.folders import is_prepared, walk
+from data_pipeline.readers.inputs import DEFAULTS
+from data_pipeline.tokenizer import TOKENIZER_VERSION
+
+DEMO = "demo"
+READERS_VERSION = 1  # raise it when a reader or the demo comes to give other documents
+
+Progress = Callable[[Iterable[Document]], Iterable[Document]]
+
+
+def open_corpus(source: str, options: ReadOptions = DEFAULTS, progress: Progress = iter) -> Corpus:
+    """Opens a prepared folder, `demo`, `tfds:NAME`, or a corpus file or folder.
+
+    All but the first are prepared into the cache, and again only when they or `options` change.
+    `progress` then wraps the stream of documents.
+    """
+    if source != DEMO and is_prepared(Path(source)):
+        return Corpus(source)
+    entry = cache_folder() / _key(source, options)
+    folder = entry / "corpus"
+    if corpus := _intact(folder):
+        return corpus
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(entry.with_suffix(".lock")):
+        if corpus := _intact(folder):  # another process held the lock, and made it
+            return corpus
+        shutil.rmtree(entry, ignore_errors=True)  # what a killed one left
+        return prepare_source(source, folder, options, progress)
+
+
+def prepare_source(
+    source: str, folder: Path, options: ReadOptions = DEFAULTS, progress: Progress = iter
+) -> Corpus:
+    """Prepares `source` into `folder`, which must be new or empty."""
+    if source != DEMO and is_prepared(Path(source)):
+        raise UserError(f"{source} is already prepared: use it as it is, or copy the folder")
+    documents = demo.documents() if source == DEMO else read_corpus(source, options)
+    return prepare(progress(documents), folder, source)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("DEATS_CACHE") or platformdirs.user_cache_dir("deats"))
+
+
+def _intact(folder: Path) -> Corpus | None:
+    try:
+        return Corpus(folder)
+    except (FileNotFoundError, UserError):
+        return None
+
+
+def _key(source: str, options: ReadOptions) -> str:
+    """A readable name, and a hash of everything that the prepared rows depend on."""
+    versions = (FORMAT_VERSION, TOKENIZER_VERSION, READERS_VERSION)
+    named = source == DEMO or source.startswith("tfds:")
+    place = source if named else str(Path(source).resolve())
+    key = hashlib.sha256(repr((versions, place, dataclasses.astuple(options))).encode())
+    for path in filter(None, [] if named else [source, options.url_lists]):
+        for file in walk(Path(path)):
+            state = file.path.stat()
+            times = (state.st_mtime_ns, state.st_ctime_ns)  # a copy may keep the first
+            key.update(repr((file.place, state.st_size, times)).encode())
+    name = re.sub(r"\W+", "_", Path(place).name, flags=re.ASCII)[:40]
+    return f"{name}-{key.hexdigest()[:16]}"

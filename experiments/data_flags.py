@@ -1,0 +1,53 @@
+"""The flags that name a corpus and say how to read it, shared by the commands."""
+
+import dataclasses
+import sys
+from collections.abc import Iterable, Iterator
+
+from absl import flags
+from rich.console import Console
+
+from data_pipeline.corpus import Corpus
+from data_pipeline.documents import Document
+from data_pipeline.errors import UserError
+from data_pipeline.readers import ReadOptions
+from data_pipeline.sources import open_corpus
+
+_SOURCES = "a corpus file or folder, a prepared folder, tfds:cnn_dailymail, or demo"
+_HELP = {
+    "article_column": "The column of articles, if it has none of the usual names.",
+    "highlights_column": "The column of summaries, if it has none of the usual names.",
+    "url_lists": "The folder with all_train.txt, all_val.txt and all_test.txt, for .story files.",
+    "tfds_dir": "The data folder of TensorFlow Datasets, if it is not the usual one.",
+}
+
+
+def define(values: flags.FlagValues) -> None:
+    flags.DEFINE_string("data", None, f"The corpus: {_SOURCES}.", flag_values=values)
+    for name, purpose in _HELP.items():
+        flags.DEFINE_string(name, None, purpose, flag_values=values)
+
+
+def source(values: flags.FlagValues) -> str:
+    if not values.data:
+        raise UserError(f"--data is missing: expected {_SOURCES}")
+    return values.data
+
+
+def options(values: flags.FlagValues) -> ReadOptions:
+    names = (field.name for field in dataclasses.fields(ReadOptions))
+    return ReadOptions(**{name: values[name].value for name in names})
+
+
+def corpus(values: flags.FlagValues) -> Corpus:
+    """The corpus that `--data` names, prepared first if need be."""
+    return open_corpus(source(values), options(values), progress)
+
+
+def progress(documents: Iterable[Document]) -> Iterator[Document]:
+    """Counts the documents on a terminal as they are prepared."""
+    with Console(file=sys.stderr).status("preparing the corpus") as status:
+        for count, document in enumerate(documents, 1):
+            if count % 200 == 0:
+                status.update(f"preparing the corpus: {count:,} articles")
+            yield document
