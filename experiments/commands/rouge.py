@@ -1,0 +1,49 @@
+"""usage: deats rouge --summaries=FILE --references=FILE[,FILE...] [--flag=value ...]
+
+Scores summaries with ROUGE-1 to 4 and L, as ROUGE-1.5.5 would. A file is JSON Lines of
+{"id", "summary"} with a sentence a line inside "summary", or plain text with a summary a line.
+Rows pair by id where both files have ids, and otherwise by position.
+"""
+
+from pathlib import Path
+
+from absl import flags
+
+from data_pipeline.errors import UserError
+from experiments.score_report import report
+from experiments.scoring import Scores, score_all
+from experiments.scoring_flags import define_scoring_flags
+from experiments.summary_files import SummaryFile, read_summaries
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    flags.DEFINE_string("summaries", None, "The file of summaries to score.", flag_values=values)
+    flags.DEFINE_list(
+        "references", None, "Files that each hold one reference a document.", flag_values=values
+    )
+    define_scoring_flags(values)
+
+
+def run(values: flags.FlagValues) -> None:
+    for name in ("summaries", "references"):
+        if not values[name].value:
+            raise UserError(f"--{name} is missing: expected a file of summaries")
+    system = read_summaries(Path(values.summaries))
+    targets = [read_summaries(Path(name)) for name in values.references]
+    first = next((file for file in [*targets, system] if None not in file.ids), targets[0])
+
+    def paired(file: SummaryFile) -> SummaryFile:
+        return file.paired_with(first.ids, str(first.path))
+
+    system, targets = paired(system), [paired(file) for file in targets]
+    other = paired(read_summaries(Path(values.against))) if values.against else None
+    references = list(zip(*(file.sentences() for file in targets), strict=True))
+
+    def scored(file: SummaryFile) -> Scores:
+        ways = {"split" if each.plain else "as-given" for each in [file, *targets]}
+        notes = {"words": "as-given", "sentences": "+".join(sorted(ways))}
+        return score_all(
+            file.sentences(), references, byte_limit=values.bytes, scorer=values.scorer, notes=notes
+        )
+
+    print(report(scored(system), scored(other) if other else None, values.format))
