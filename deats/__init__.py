@@ -1,0 +1,35 @@
+"""DEATS, the dual-encoding abstractive summarizer of Yao et al.
+
+Importing this package does not load TensorFlow; `load`, `Deats` and `deats.layers` do.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from data_pipeline import model_files
+from deats.settings import PRESETS, Settings
+
+if TYPE_CHECKING:
+    from deats.model import Deats
+
+__all__ = ["PRESETS", "Deats", "Settings", "load"]
+
+_SHIPPED = Path(__file__).with_name("shipped")
+
+
+def load(path: str | Path | None = None) -> "Deats":
+    """The model in a `.keras` file or a run folder; by default the shipped one."""
+    with model_files.opening(_SHIPPED if path is None else path, "deats") as file:
+        import keras
+
+        import deats.model  # noqa: F401  (registers the classes with Keras)
+
+        return keras.saving.load_model(file, compile=False)
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Deats":
+        raise AttributeError(f"module 'deats' has no attribute {name!r}")
+    from deats.model import Deats
+
+    return Deats

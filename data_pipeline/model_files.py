@@ -1,0 +1,71 @@
+"""What every model's `.keras` file holds beside its weights, and the checks made on opening one."""
+
+import contextlib
+import dataclasses
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from data_pipeline.errors import UserError, check_format
+from data_pipeline.settings import TrainingSettings
+from data_pipeline.tokenizer import TOKENIZER_VERSION
+from data_pipeline.vocabulary import Vocabulary
+
+FORMAT_VERSION = 1
+MODEL_FILE = "model.keras"
+
+
+def describe(family: str, settings: TrainingSettings, vocabulary: Vocabulary) -> dict[str, Any]:
+    """The entries that every model's `get_config` has. `family` is the package that loads it."""
+    return {
+        "format": FORMAT_VERSION,
+        "tokenizer": TOKENIZER_VERSION,
+        "family": family,
+        "settings": dataclasses.asdict(settings),
+        "vocabulary": vocabulary.to_text(),
+    }
+
+
+def arguments(config: dict[str, Any], settings: type[TrainingSettings]) -> dict[str, Any]:
+    """Undoes `describe`: a config as the keyword arguments of a model's constructor."""
+    kept = {key: config[key] for key in config.keys() - {"format", "tokenizer", "family"}}
+    return kept | {
+        "settings": settings(**config["settings"]),
+        "vocabulary": Vocabulary.from_text(config["vocabulary"]),
+    }
+
+
+def locate(path: str | Path) -> tuple[Path, str]:
+    """The model file that is `path` or lies in that run folder, and its family."""
+    file = Path(path) / MODEL_FILE if Path(path).is_dir() else Path(path)
+    if not file.is_file():
+        raise UserError(f"{file} does not exist: expected a .keras file or a run folder with one")
+    try:
+        with zipfile.ZipFile(file) as archive:
+            config = json.loads(archive.read("config.json"))["config"]
+            damaged = archive.testzip()
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError):
+        damaged = file.name
+    if damaged:
+        raise UserError(f"{file} is not a whole .keras model: it is cut short, or another file")
+    check_format(f"the model {file}", config.get("format"), FORMAT_VERSION)
+    check_format(f"the tokenizer of {file}", config["tokenizer"], TOKENIZER_VERSION)
+    return file, config["family"]
+
+
+@contextlib.contextmanager
+def opening(path: str | Path, family: str) -> Iterator[Path]:
+    """Gives a checked file for Keras to load, and turns Keras's refusal into the user's error."""
+    file, found = locate(path)
+    if found != family:
+        raise UserError(f"{file} is a model for {found}.load, not for {family}.load")
+    try:
+        yield file
+    except (TypeError, ValueError) as error:
+        cause: BaseException = error
+        while cause.__context__:
+            cause = cause.__context__
+        raise UserError(f"{file} cannot be loaded: {str(cause).split('. ')[0]}") from error

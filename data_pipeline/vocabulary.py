@@ -1,0 +1,75 @@
+"""The words a model knows, with their ids and usual spellings."""
+
+import collections
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Self
+
+from data_pipeline.corpus import Split
+from data_pipeline.sentences import is_cased
+
+PAD, UNK, START, STOP = range(4)
+_RESERVED = ("[PAD]", "[UNK]", "[START]", "[STOP]")
+_ROWS_FOR_SPELLINGS = 5000
+
+
+class Vocabulary:
+    """Maps tokens to ids.
+
+    Args:
+        spellings: The words as prose spells them (`the`, `Paris`). Their ids follow the four
+            reserved ones, in this order, and their tokens are their lower case.
+    """
+
+    def __init__(self, spellings: Iterable[str]) -> None:
+        self.spellings = [*_RESERVED, *spellings]
+        self.words = [*_RESERVED, *map(str.lower, self.spellings[len(_RESERVED) :])]
+        self._ids = {word: index for index, word in enumerate(self.words)}
+
+    @classmethod
+    def from_corpus(
+        cls, rows: Split, size: int, publisher_weights: Mapping[str, float] | None = None
+    ) -> Self:
+        """The `size` most frequent tokens, reserved ones included, of the training split `rows`."""
+        counts: dict[str, float] = collections.defaultdict(float)
+        for publisher, word, count in rows.corpus.query("SELECT * FROM words"):
+            if weight := publisher_weights.get(publisher) if publisher_weights else 1:
+                counts[word] += weight * count
+        return cls.from_words(sorted(counts, key=lambda word: (-counts[word], word)), size, rows)
+
+    @classmethod
+    def from_words(cls, words: Sequence[str], size: int, rows: Split) -> Self:
+        """The first of `words`, each spelled as `rows` most often do inside a sentence."""
+        written: collections.Counter[str] = collections.Counter()
+        for row in rows.sample(_ROWS_FOR_SPELLINGS):
+            text = row.article
+            if is_cased(text.source):
+                inside = zip(text.tokens, text.spans[1:].tolist(), strict=False)
+                written.update(
+                    text.source[a:b] for before, (a, b) in inside if before not in '."?:'
+                )
+        usual = {spelling.lower(): spelling for spelling, _ in reversed(written.most_common())}
+        return cls(usual.get(word, word) for word in words[: size - len(_RESERVED)])
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        return cls(text.splitlines())
+
+    def to_text(self) -> str:
+        """A word a line."""
+        return "\n".join(self.spellings[len(_RESERVED) :])
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __contains__(self, token: str) -> bool:
+        return token in self._ids
+
+    def encode(self, tokens: Iterable[str], extra: Mapping[str, int] | None = None) -> list[int]:
+        """Each token's id: its own, else the one in `extra`, else `UNK`."""
+        known, other = self._ids.get, (extra or {}).get
+        return [known(token) or other(token, UNK) for token in tokens]
+
+    def extend(self, tokens: Iterable[str]) -> dict[str, int]:
+        """An article's extended vocabulary: ids from `len(self)` up for its unknown tokens."""
+        unknown = dict.fromkeys(token for token in tokens if token not in self._ids)
+        return {token: index for index, token in enumerate(unknown, len(self))}

@@ -1,0 +1,124 @@
+"""Eq. 10 to 12: the next word, from the vocabulary or from the article."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import keras
+import tensorflow as tf
+
+_NEVER = -1e4  # a log-probability whose exponential is exactly zero
+
+
+class Prediction(NamedTuple):
+    """The two halves of Eq. 12 for some decoder steps, or for some hypotheses at one step."""
+
+    logits: tf.Tensor  # [B, T, V], P_v before its softmax
+    switch: tf.Tensor  # [B, T], P_p before its sigmoid
+
+    def distribution(self, attention: tf.Tensor, source: tf.Tensor) -> tf.Tensor:
+        """P_w `[B, T, V + S]` over the extended vocabulary, for ids `source` `[B, S]`."""
+        generation = tf.sigmoid(self.switch)[..., None]
+        batch, steps, length = tf.unstack(tf.shape(attention))
+        generated = tf.pad(generation * tf.nn.softmax(self.logits), [[0, 0], [0, 0], [0, length]])
+        rows = tf.reshape(tf.range(batch * steps), [batch, steps, 1])
+        places = rows * tf.shape(generated)[2] + source[:, None]
+        copied = (1 - generation) * attention
+        flat = tf.tensor_scatter_nd_add(tf.reshape(generated, [-1]), places[..., None], copied)
+        return tf.reshape(flat, tf.shape(generated))
+
+    def log_probability(
+        self, attention: tf.Tensor, source: tf.Tensor, target: tf.Tensor
+    ) -> tf.Tensor:
+        """log P_w `[B, T]` of `target` alone, so the whole distribution is never built.
+
+        The halves are added as logarithms, which stays finite when the switch saturates.
+        """
+        known = target < self.logits.shape[-1]
+        surprise = tf.nn.sparse_softmax_cross_entropy_with_logits(
+            tf.where(known, target, 0), self.logits
+        )
+        generated = tf.where(known, tf.math.log_sigmoid(self.switch) - surprise, _NEVER)
+        pointed = tf.reduce_sum(tf.where(source[:, None] == target[..., None], attention, 0), 2)
+        copied = tf.math.log_sigmoid(-self.switch) + tf.math.log(tf.maximum(pointed, 1e-30))
+        return tf.reduce_logsumexp([generated, copied], axis=0)
+
+
+@keras.saving.register_keras_serializable("deats")
+class PointerGenerator(keras.layers.Layer):
+    """The vocabulary distribution P_v (Eq. 10) and the generation probability P_p (Eq. 11).
+
+    Args:
+        vocabulary_size: V.
+        bottleneck_size: The size of a linear layer before Eq. 10, or 0 for none, as published.
+        pointer: False fixes P_p at 1, so that nothing is copied.
+        dropout: The share of `[h^d, c]` dropped before Eq. 10 in training.
+    """
+
+    def __init__(
+        self,
+        vocabulary_size: int,
+        bottleneck_size: int = 0,
+        pointer: bool = True,
+        dropout: float = 0.0,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.vocabulary_size, self.bottleneck_size = vocabulary_size, bottleneck_size
+        self.pointer = pointer
+        self.dropout = keras.layers.Dropout(dropout, name="dropout")
+
+    def build(
+        self,
+        state_shape: Sequence[int],
+        context_shape: Sequence[int],
+        word_shape: Sequence[int],
+        decoded_shape: Sequence[int],
+        embeddings_shape: Sequence[int] | None = None,
+    ) -> None:
+        size = state_shape[-1] + context_shape[-1]
+        if self.pointer:
+            self.w_g = self.add_weight(
+                shape=(size + word_shape[-1] + decoded_shape[-1],), name="w_g"
+            )
+            self.b_g = self.add_weight(shape=(), initializer="zeros", name="b_g")
+        if self.bottleneck_size:
+            self.w_b = self.add_weight(shape=(size, self.bottleneck_size), name="w_b")
+        if embeddings_shape is None:
+            shape = (self.vocabulary_size, self.bottleneck_size or size)
+            self.w_v = self.add_weight(shape=shape, name="w_v")
+        self.b_v = self.add_weight(shape=(self.vocabulary_size,), initializer="zeros", name="b_v")
+
+    def call(
+        self,
+        state: tf.Tensor,
+        context: tf.Tensor,
+        word: tf.Tensor,
+        decoded: tf.Tensor,
+        embeddings: tf.Tensor | None = None,
+        training: bool = False,
+    ) -> Prediction:
+        """Predicts from h^d, c, the decoder's input y and C^d, each `[B, T, ·]`.
+
+        `embeddings` `[V, E]`, if given, stand in for W_v.
+        """
+        features = self.dropout(tf.concat([state, context], axis=2), training=training)
+        features = tf.reshape(features, [-1, features.shape[-1]])  # [B·T, 3H]
+        if self.bottleneck_size:
+            features @= self.w_b
+        w_v = self.w_v if embeddings is None else embeddings
+        logits = tf.nn.bias_add(tf.matmul(features, w_v, transpose_b=True), self.b_v)
+        batch, steps = tf.shape(state)[0], tf.shape(state)[1]
+        if self.pointer:
+            evidence = tf.concat([context, state, word, decoded], axis=2)
+            switch = tf.tensordot(evidence, self.w_g, 1) + self.b_g
+        else:
+            switch = tf.fill([batch, steps], -_NEVER)
+        return Prediction(tf.reshape(logits, [batch, steps, self.vocabulary_size]), switch)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {
+            "vocabulary_size": self.vocabulary_size,
+            "bottleneck_size": self.bottleneck_size,
+            "pointer": self.pointer,
+            "dropout": self.dropout.rate,
+        }

@@ -1,0 +1,62 @@
+"""Eq. 8 and 9: the decoder's recurrence, a stage at a time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+from deats.layers.gru_cell import GRUCell
+
+
+@keras.saving.register_keras_serializable("deats")
+class StagedDecoder(keras.layers.Layer):
+    """A GRU whose first step in a stage also sees the secondary encoder's h^s_m (Eq. 9).
+
+    h^s_m enters the gates and the candidate through extra rows of the cell's kernel, and those
+    rows are fed zeros at the other steps.
+
+    Args:
+        units: H.
+        cell: A cell to use in place of a `GRUCell`.
+    """
+
+    def __init__(self, units: int, cell: GRUCell | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.units = units
+        self.cell = cell or GRUCell(units, name="cell")
+        self.summarizer = keras.layers.Dense(units, activation="tanh", name="content")
+        self.summarizer.build((None, units))
+
+    def build(
+        self, words_shape: Sequence[int], secondary_shape: Sequence[int] | None = None
+    ) -> None:
+        extra_rows = secondary_shape[-1] if secondary_shape else 0
+        self.cell.ensure_built(words_shape[-1] + extra_rows)
+
+    def call(
+        self, words: tf.Tensor, state: tf.Tensor, secondary: tf.Tensor | None = None
+    ) -> tf.Tensor:
+        """The states `[B, K, H]` after each of `words` `[B, K, E]`, from `state` `[B, H]`.
+
+        `secondary` `[B, H]` is h^s_m where the words open a stage, zeros where they go on with
+        one, and None in a model with no secondary encoder.
+        """
+        batch, steps = tf.shape(words)[0], tf.shape(words)[1]
+        if secondary is not None:
+            first_only = tf.one_hot(0, steps, dtype=words.dtype)[:, None]
+            words = tf.concat([words, secondary[:, None] * first_only], axis=2)
+        taken = tf.ones([batch, steps], words.dtype)
+        return tf.transpose(self.cell.unroll(self.cell.prepare(words), taken, state), [1, 0, 2])
+
+    def content(self, total: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
+        """C^d of Eq. 8 from the sum `[..., H]` of the `count` states so far; zero before any."""
+        count = tf.cast(count, total.dtype)
+        return tf.sign(count) * self.summarizer(total / tf.maximum(count, 1))
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"units": self.units, "cell": self.cell}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "StagedDecoder":
+        return cls(**keras.saving.deserialize_keras_object(config))

@@ -1,0 +1,285 @@
+"""DEATS: the layers put together (Fig. 1, Algorithm 1), and its loss (Eq. 13, 16)."""
+
+import functools
+from typing import Any, NamedTuple
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from data_pipeline import model_files
+from data_pipeline.batches import Order, PointerBatch, pointer_batches
+from data_pipeline.corpus import Split
+from data_pipeline.documents import Summary
+from data_pipeline.initial_weights import initialize
+from data_pipeline.inputs import Texts
+from data_pipeline.vocabulary import PAD, START, UNK, Vocabulary
+from deats import layers
+from deats.settings import Settings
+
+_PARTS = (
+    "primary_encoder",
+    "importance_weights",
+    "secondary_encoder",
+    "decoder",
+    "attention",
+    "pointer_generator",
+)
+
+
+class Article(NamedTuple):
+    """A batch of articles after their first reading, with what each layer prepared of them."""
+
+    source: tf.Tensor  # [B, S], extended ids
+    encoding: layers.Encoding
+    memory: layers.Memory
+    for_importance: Any = ()
+    for_secondary: Any = ()
+
+
+class Stage(NamedTuple):
+    """What is fixed for K decoder steps."""
+
+    decoded: tf.Tensor  # [B, N, H], C^d
+    importance: tf.Tensor  # [B, N, S], α
+    secondary: tf.Tensor  # [B, N, H], h^s_m
+
+
+class Output(NamedTuple):
+    """The model's view of a given summary. Values at its padding have no meaning."""
+
+    log_probability: tf.Tensor  # [B, T], log P_w of each target word
+    attention: tf.Tensor  # [B, T, S]
+    generation: tf.Tensor  # [B, T], P_p
+    importance: tf.Tensor  # [B, stages, S], α
+
+
+@keras.saving.register_keras_serializable("deats")
+class Deats(keras.Model):
+    """The dual-encoding abstractive summarizer.
+
+    Args:
+        settings: A preset, perhaps with changes.
+        vocabulary: The words it can embed and generate.
+        phase: The training phase it is in; by default the first.
+        primary_encoder, importance_weights, secondary_encoder, decoder, attention,
+            pointer_generator: Layers to use in place of the paper's, with the same methods.
+            They keep their own initial weights.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        vocabulary: Vocabulary,
+        *,
+        phase: str | None = None,
+        primary_encoder: keras.layers.Layer | None = None,
+        importance_weights: keras.layers.Layer | None = None,
+        secondary_encoder: keras.layers.Layer | None = None,
+        decoder: keras.layers.Layer | None = None,
+        attention: keras.layers.Layer | None = None,
+        pointer_generator: keras.layers.Layer | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.settings, self.vocabulary = settings, vocabulary
+        self.phase = phase or next(iter(self.phases()))
+        size, units, words = settings.hidden_size, settings.attention_size, len(vocabulary)
+
+        self.embedding = keras.layers.Embedding(words, settings.embedding_size, name="embedding")
+        self.dropout = keras.layers.Dropout(settings.dropout, name="dropout")
+        self.primary_encoder = primary_encoder or layers.PrimaryEncoder(size, name="primary")
+        self.importance_weights = self.secondary_encoder = None
+        if settings.secondary_encoder:
+            self.importance_weights = importance_weights or layers.ImportanceWeights(
+                units, size, name="importance"
+            )
+            self.secondary_encoder = secondary_encoder or layers.SecondaryEncoder(
+                size, name="secondary"
+            )
+        self.decoder = decoder or layers.StagedDecoder(size, name="decoder")
+        self.attention = attention or layers.Attention(units, size, name="attention")
+        self.pointer_generator = pointer_generator or layers.PointerGenerator(
+            words, settings.bottleneck_size, settings.pointer, settings.dropout, name="output"
+        )
+
+        self._build_layers()
+        given = primary_encoder, importance_weights, secondary_encoder, decoder, attention
+        given += (pointer_generator,)
+        self.replaced = [part for part, layer in zip(_PARTS, given, strict=True) if layer]
+        initialize([layer for layer in self.layers if layer not in given], settings)
+
+    def _build_layers(self) -> None:
+        """Traces one word through each layer, so that all have weights before any loop runs."""
+        tf.function(self._one_word, autograph=False).get_concrete_function()
+        self.built = True
+
+    def _one_word(self) -> None:
+        ids = tf.constant([[UNK]])
+        article = self.read(ids)
+        state, word = article.encoding.final, self.embed(ids)
+        stage = self.reread(article, state[:, None], 0)
+        states = self.advance(word, state, stage.secondary[:, 0])
+        attention = self.attention(article.memory, states, tf.zeros([1, 1, 1]))
+        self.predict_word(article, states, attention, word, stage.decoded)
+
+    # The steps that teacher forcing and the search share.
+
+    @property
+    def covered(self) -> bool:
+        """Whether coverage is on. It comes on in the last phase of training, and stays on."""
+        return self.settings.coverage and self.phase == "coverage"
+
+    def embed(self, ids: tf.Tensor, training: bool = False) -> tf.Tensor:
+        """The embeddings of extended ids. A word that can only be copied reads as UNK."""
+        known = tf.where(ids < len(self.vocabulary), ids, UNK)
+        return self.dropout(self.embedding(known), training=training)
+
+    def read(self, source: tf.Tensor, training: bool = False) -> Article:
+        """Encodes `source` `[B, S]` once (Eq. 2, 3), and does all that no stage changes."""
+        words, real = self.embed(source, training), source != PAD
+        encoding = self.primary_encoder(words, real)
+        article = Article(source, encoding, self.attention.prepare(encoding.states, real))
+        if self.secondary_encoder is None:
+            return article
+        return article._replace(
+            for_importance=self.importance_weights.prepare(encoding),
+            for_secondary=self.secondary_encoder.prepare(words),
+        )
+
+    def reread(self, article: Article, total: tf.Tensor, count: tf.Tensor) -> Stage:
+        """Opens a stage (Eq. 8, 4, 5), given the sum `[B, N, H]` of the `count` states so far."""
+        zero = tf.zeros_like(total)
+        real = tf.cast(article.source != PAD, total.dtype)[:, None]
+        if self.secondary_encoder is None:
+            return Stage(zero, real * zero[..., :1], zero)
+        decoded = self.decoder.content(total, count) if self.settings.decoded_content else zero
+        importance = real * self.importance_weights(article.for_importance, decoded)
+        return Stage(decoded, importance, self.secondary_encoder(article.for_secondary, importance))
+
+    def advance(self, words: tf.Tensor, state: tf.Tensor, secondary: tf.Tensor) -> tf.Tensor:
+        """The decoder's states `[B, K, H]` after `words` `[B, K, E]` (Eq. 9)."""
+        return self.decoder(words, state, secondary if self.settings.secondary_encoder else None)
+
+    def predict_word(
+        self,
+        article: Article,
+        states: tf.Tensor,
+        attention: tf.Tensor,
+        words: tf.Tensor,
+        decoded: tf.Tensor,
+        training: bool = False,
+    ) -> layers.Prediction:
+        """The context vector (Eq. 6) and what follows from it (Eq. 10, 11); all `[B, T, ·]`."""
+        context = attention @ article.encoding.states
+        tied = tf.identity(self.embedding.embeddings) if self.settings.tied_embeddings else None
+        return self.pointer_generator(states, context, words, decoded, tied, training=training)
+
+    # Teacher forcing.
+
+    def call(self, batch: PointerBatch, training: bool = False) -> Output:
+        """Scores the summaries of a `PointerBatch`, or of any `(source, target)` pair of ids."""
+        source, target = (tf.cast(ids, tf.int32) for ids in batch)
+        if not self.settings.pointer:
+            target = tf.where(target < len(self.vocabulary), target, UNK)
+        article = self.read(source, training)
+        words = self.embed(
+            tf.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=START), training
+        )
+        # No context is fed back, so every state can be found before any attention.
+        states, decoded, importance = self._decode_by_stages(article, words)
+        queries = states
+        if self.settings.attention_query == "previous":
+            queries = tf.concat([article.encoding.final[:, None], states[:, :-1]], axis=1)
+        attention = self.attention.unroll(article.memory, queries, self.covered)
+        prediction = self.predict_word(article, states, attention, words, decoded, training)
+        log_probability = prediction.log_probability(attention, source, target)
+        return Output(log_probability, attention, tf.sigmoid(prediction.switch), importance)
+
+    def _decode_by_stages(self, article: Article, words: tf.Tensor) -> tuple[tf.Tensor, ...]:
+        """Each step's state and C^d, both `[B, T, H]`, and each stage's α `[B, stages, S]`."""
+        batch, steps = tf.shape(words)[0], tf.shape(words)[1]
+        length = tf.minimum(self.settings.stage_length, steps)
+        stages = -(-steps // length)
+        words = tf.pad(words, [[0, 0], [0, stages * length - steps], [0, 0]])
+        by_stage = tf.reshape(words, [batch, stages, length, self.settings.embedding_size])
+        first = article.encoding.final
+
+        def decode(index: tf.Tensor, state: tf.Tensor, total: tf.Tensor, kept: list) -> tuple:
+            stage = self.reread(article, total[:, None], index * length)
+            states = self.advance(tf.gather(by_stage, index, axis=1), state, stage.secondary[:, 0])
+            values = states, stage.decoded[:, 0], stage.importance[:, 0]
+            return (
+                index + 1,
+                tf.ensure_shape(states[:, -1], first.shape),
+                tf.ensure_shape(total + tf.reduce_sum(states, axis=1), first.shape),
+                [array.write(index, x) for array, x in zip(kept, values, strict=True)],
+            )
+
+        start = (
+            0,
+            first,
+            tf.zeros_like(first),
+            [tf.TensorArray(words.dtype, stages) for _ in range(3)],
+        )
+        *_, kept = tf.while_loop(lambda i, *_: i < stages, decode, start, maximum_iterations=stages)
+        states, decoded, importance = (keras.ops.swapaxes(array.stack(), 0, 1) for array in kept)
+        states = tf.reshape(states, [batch, stages * length, first.shape[-1]])
+        return states[:, :steps], tf.gather(decoded, tf.range(steps) // length, axis=1), importance
+
+    # What the training loop asks of a model.
+
+    def losses_of(
+        self, batch: PointerBatch, progress: tf.Tensor, training: bool = False
+    ) -> dict[str, tf.Tensor]:
+        """Each summary's `loss` `[B]` (Eq. 16) and its parts, as means over its own tokens."""
+        output = self(batch, training=training)
+        real = tf.cast(batch.target != PAD, output.attention.dtype)
+        per_step = {"likelihood_loss": -output.log_probability}  # Eq. 13
+        per_step["loss"] = per_step["likelihood_loss"]
+        if self.covered:
+            coverage = tf.cumsum(output.attention, axis=1, exclusive=True)  # Eq. 14
+            per_step["coverage_loss"] = tf.reduce_sum(tf.minimum(output.attention, coverage), 2)
+            per_step["loss"] += self.settings.coverage_weight * per_step["coverage_loss"]
+        per_step["generation_probability"] = output.generation
+        shares = real / tf.reduce_sum(real, axis=1, keepdims=True)
+        return {name: tf.reduce_sum(shares * value, axis=1) for name, value in per_step.items()}
+
+    def phases(self) -> dict[str, float]:
+        """The share of the steps at which each phase of training starts."""
+        coverage = self.settings.coverage_from if self.settings.coverage else 1
+        main = min(self.settings.short_sources_until, coverage)
+        spans = {"short sources": (0, main), "main": (main, coverage), "coverage": (coverage, 1)}
+        return {name: start for name, (start, end) in spans.items() if start < end}
+
+    def lengths(self, rows: Split) -> NDArray[np.int64]:
+        """What batches are sorted by: a summary's length sets how often its article is reread."""
+        return rows.summary_lengths
+
+    def batches(self, rows: Split, order: Order) -> tf.data.Dataset:
+        length = self.settings.source_length
+        length = -(-length // 2) if self.phase == "short sources" else length
+        return pointer_batches(rows, order, self.vocabulary, length, self.settings.target_length)
+
+    def summarize(self, texts: Texts, **options: Any) -> list[Summary]:
+        """A summary of each text. `deats.decoding.Decoding` lists the options."""
+        return self._summarizer(texts, **options)
+
+    @functools.cached_property
+    def _summarizer(self) -> Any:
+        from deats.summarizer import Summarizer
+
+        return Summarizer(self)
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "phase": self.phase,
+            **model_files.describe("deats", self.settings, self.vocabulary),
+            **{part: getattr(self, part) for part in self.replaced},
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "Deats":
+        return cls(**model_files.arguments(keras.saving.deserialize_keras_object(config), Settings))

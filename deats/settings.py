@@ -1,0 +1,95 @@
+"""DEATS's settings and presets. The defaults are section IV-B of the paper."""
+
+import dataclasses
+
+from data_pipeline.errors import UserError
+from data_pipeline.settings import TrainingSettings, setting
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Settings(TrainingSettings):
+    """Everything that defines a DEATS model: how it is built, trained and decoded."""
+
+    embedding_size: int = setting(128, "size of a word's vector", least=1)
+    hidden_size: int = setting(256, "size of each recurrent state", least=1)
+    attention_size: int = setting(256, "hidden size of Eq. 4 and Eq. 7", least=1)
+    bottleneck_size: int = setting(0, "size of a linear layer before Eq. 10; 0 for none", least=0)
+    tied_embeddings: bool = setting(False, "use the embeddings as Eq. 10's weights")
+    attention_query: str = setting(
+        "current", "which decoder state attends in Eq. 7", choices=("current", "previous")
+    )
+    stage_length: int = setting(20, "K: words decoded between two secondary encodings", least=1)
+    source_length: int = setting(400, "tokens read of an article", least=1)
+    target_length: int = setting(100, "tokens learned of a summary", least=1)
+
+    # The four switches of Table V.
+    pointer: bool = setting(True, "copy words from the article (Eq. 11, 12)")
+    secondary_encoder: bool = setting(True, "reread the article at each stage (Eq. 4, 5, 9)")
+    decoded_content: bool = setting(True, "use C^d (Eq. 8); needs the secondary encoder")
+    coverage: bool = setting(True, "use coverage (Eq. 14 to 16)")
+
+    coverage_weight: float = setting(1.0, "λ of Eq. 16", least=0)
+    coverage_from: float = setting(
+        230 / 233, "share of --steps before coverage comes on", least=0, most=1
+    )
+    short_sources_until: float = setting(
+        0.0, "share of --steps that read half of --source_length", least=0, most=1
+    )
+
+    beam_size: int = setting(4, "hypotheses kept by the search", least=1, most=64)
+    min_length: int = setting(35, "fewest tokens in a summary", least=0)
+    max_length: int = setting(100, "most tokens in a summary", least=1, most=1000)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.max_length < self.min_length:
+            raise UserError(
+                f"--max_length={self.max_length} is under --min_length={self.min_length}: "
+                "raise the first or lower the second"
+            )
+        if self.tied_embeddings and self.bottleneck_size != self.embedding_size:
+            raise UserError(
+                f"--tied_embeddings needs --bottleneck_size={self.embedding_size}, the size of "
+                f"the embeddings, but it is {self.bottleneck_size}"
+            )
+
+
+_PAPER = Settings(
+    steps=233_000, optimizer="adagrad", learning_rate=0.15, validate_every=2000, patience=10
+)
+_CPU = Settings(
+    steps=6000,
+    batch_size=16,
+    vocabulary_size=10_000,
+    embedding_size=96,
+    hidden_size=128,
+    attention_size=64,
+    bottleneck_size=96,
+    init_range=0.1,
+    learning_rate=0.003,
+    warmup_steps=100,
+    decay="cosine",
+    coverage_from=0.85,
+    validate_every=500,
+    validation_size=512,
+    rouge_size=64,
+)
+_TINY = _CPU.replace(
+    steps=500,
+    vocabulary_size=400,
+    embedding_size=32,
+    hidden_size=48,
+    attention_size=32,
+    bottleneck_size=0,
+    source_length=150,
+    target_length=60,
+    min_length=10,
+    max_length=60,
+    init_range=0.2,
+    learning_rate=0.01,
+    warmup_steps=20,
+    validate_every=250,
+    validation_size=96,
+    rouge_size=16,
+)
+PRESETS = {"paper": _PAPER, "cpu": _CPU, "tiny": _TINY}

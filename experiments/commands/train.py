@@ -1,0 +1,69 @@
+"""usage: deats train --model=NAME --data=SOURCE --run=DIR [--preset=NAME] [--flag=value ...]
+
+Trains a model into a run folder. The same command again resumes it. A preset gives every setting
+a value, and a flag of the setting's name changes it. Watch with `tensorboard --logdir=DIR`.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from absl import flags
+
+from data_pipeline import readers
+from data_pipeline.corpus import Corpus
+from data_pipeline.errors import UserError
+from experiments import data_flags, models, setting_flags
+
+_SETTINGS = [kind.presets["paper"] for kind in models.TRAINABLE.values()]
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    own = {"flag_values": values}
+    flags.DEFINE_enum(
+        "model", None, list(models.TRAINABLE), "What to train; deats if unset.", **own
+    )
+    flags.DEFINE_enum("preset", None, ["paper", "cpu", "tiny"], "`paper` if unset.", **own)
+    flags.DEFINE_string("run", None, "The folder for checkpoints, logs and the model.", **own)
+    flags.DEFINE_float("minutes", None, "Pause after this long.", lower_bound=0, **own)
+    flags.DEFINE_string("init_from", None, "Start from this trained model.", **own)
+    flags.DEFINE_string("vocabulary", None, "A file of words to know, commonest first.", **own)
+    data_flags.define(values)
+    setting_flags.define(values, _SETTINGS)
+
+
+def run(values: flags.FlagValues) -> None:
+    if not values.run:
+        raise UserError("--run is missing: expected a folder to train in")
+    for name in ("preset", "vocabulary"):
+        if values.init_from and values[name].value:
+            raise UserError(f"--{name} cannot go with --init_from, which keeps the model's own")
+    corpus = data_flags.corpus(values)
+
+    from experiments.training import devices, loop  # TensorFlow, which --help does not need
+
+    strategy = devices.default_strategy()
+    with strategy.scope():
+        model = _model(values, corpus)
+    if values.model and not isinstance(model, models.TRAINABLE[values.model].model_class()):
+        source = values.init_from or values.run
+        raise UserError(f"--model is {values.model}, but {source} holds a {type(model).__name__}")
+    loop.train(model, corpus, values.run, minutes=values.minutes, strategy=strategy)
+
+
+def _model(values: flags.FlagValues, corpus: Corpus) -> Any:
+    from experiments.training import start
+    from experiments.training.run_folder import RunFolder
+
+    changes = setting_flags.given(values, _SETTINGS)
+    if architecture := RunFolder(values.run).architecture():
+        kind = models.kind_of(architecture)
+        settings = kind.presets[values.preset or "paper"]
+        if not values.preset:
+            settings = settings.replace(**architecture["config"]["settings"])
+        return start.rebuilt(architecture, settings.replace(**changes))
+    if values.init_from:
+        return start.from_trained(models.load(values.init_from), changes, corpus)
+    kind = models.TRAINABLE[values.model or "deats"]
+    settings = kind.presets[values.preset or "paper"].replace(**changes)
+    words = readers.read_word_list(Path(values.vocabulary)) if values.vocabulary else None
+    return start.new(kind, settings, corpus, words)

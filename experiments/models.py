@@ -1,0 +1,58 @@
+"""The one table that names the models. Nothing else in this package knows their kinds."""
+
+import importlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import deats
+from data_pipeline import model_files
+from data_pipeline.documents import Summary
+from data_pipeline.errors import UserError
+from data_pipeline.inputs import Texts
+from data_pipeline.settings import TrainingSettings
+from data_pipeline.vocabulary import Vocabulary
+
+
+class Summarizer(Protocol):
+    """All that `summarize` and `evaluate` know of a model."""
+
+    def summarize(self, texts: Texts, **options: Any) -> list[Summary]: ...
+
+
+class Kind(NamedTuple):
+    """A model that can be trained: the class `name` of `package`, with its presets."""
+
+    package: str
+    name: str
+    presets: Mapping[str, TrainingSettings]
+
+    def build(self, settings: TrainingSettings, vocabulary: Vocabulary) -> Any:
+        return self.model_class()(settings, vocabulary)
+
+    def model_class(self) -> Any:
+        return getattr(importlib.import_module(self.package), self.name)
+
+
+TRAINABLE = {"deats": Kind("deats", "Deats", deats.PRESETS)}
+_LOADERS = {"deats": deats.load}
+
+
+def load(name: str) -> Any:
+    """The model that a `--model` flag names: a built-in one, a run folder or a `.keras` file."""
+    if name in _LOADERS:
+        return _LOADERS[name]()
+    if not Path(name).exists():
+        expected = f"{', '.join(_LOADERS)}, a run folder or a .keras file"
+        raise UserError(f"there is no model {name!r}: expected {expected}")
+    file, family = model_files.locate(name)
+    return _LOADERS[family](file)
+
+
+def kind_of(architecture: Mapping[str, Any]) -> Kind:
+    """The kind of a model that Keras serialized, with its classes registered for loading."""
+    for kind in TRAINABLE.values():
+        if kind.name == architecture["class_name"]:
+            kind.model_class()
+            return kind
+    raise UserError(f"the run trains a {architecture['class_name']}: resume it from Python")

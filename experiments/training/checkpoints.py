@@ -1,0 +1,51 @@
+"""A run's variables and progress, as one `.npz` file for each checkpoint."""
+
+import dataclasses
+import json
+import warnings
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import keras
+import numpy as np
+
+from data_pipeline.errors import InputWarning, UserError
+from data_pipeline.files import replacing
+from experiments.training.schedule import Progress
+
+
+def save(folder: Path, progress: Progress, variables: Sequence[keras.Variable]) -> None:
+    """Writes a checkpoint, and keeps the one before it in case this one is later torn."""
+    path = folder / f"step-{progress.step:09}.npz"
+    with replacing(path) as partial:
+        values = (variable.numpy() for variable in variables)
+        np.savez(partial, *values, progress=json.dumps(dataclasses.asdict(progress)))
+    earlier = [other for other in _newest_first(folder) if other < path]
+    for other in earlier[1:]:
+        other.unlink()
+
+
+def restore(folder: Path, variables: Sequence[keras.Variable]) -> Progress | None:
+    """Loads the newest whole checkpoint into `variables`. None if the run has none yet."""
+    paths = _newest_first(folder)
+    for path in paths:
+        try:
+            with path.open("rb") as file, np.load(file) as stored:
+                progress = Progress(**json.loads(stored["progress"].item()))
+                values = [stored[f"arr_{index}"] for index in range(len(stored) - 1)]
+        except (zipfile.BadZipFile, EOFError, KeyError, ValueError):
+            warnings.warn(f"{path} is damaged: trying the one before", InputWarning, stacklevel=2)
+            continue
+        if [value.shape for value in values] != [tuple(each.shape) for each in variables]:
+            raise UserError(f"{path} holds the weights of a model with other layers or sizes")
+        for variable, value in zip(variables, values, strict=True):
+            variable.assign(value)
+        return progress
+    if paths:
+        raise UserError(f"no checkpoint in {folder} is whole: delete them to start the run again")
+    return None
+
+
+def _newest_first(folder: Path) -> list[Path]:
+    return sorted(folder.glob("step-*.npz"), reverse=True)

@@ -1,0 +1,34 @@
+"""The reasons to pause a run: Ctrl-C, SIGTERM, or the end of a time budget."""
+
+import math
+import signal
+import threading
+import time
+from typing import Any, Self
+
+
+class Pause:
+    """While entered, turns the first signal into a request, so that the step in hand is saved."""
+
+    def __init__(self, minutes: float | None) -> None:
+        self._deadline = math.inf if minutes is None else time.monotonic() + 60 * minutes
+        self._handlers: dict[int, Any] = {}
+        self.interrupted = False
+
+    @property
+    def wanted(self) -> bool:
+        return self.interrupted or time.monotonic() >= self._deadline
+
+    def __enter__(self) -> Self:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                self._handlers[number] = signal.signal(number, self._interrupt)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._handlers.items():
+            signal.signal(number, handler)
+
+    def _interrupt(self, *_: object) -> None:
+        self.interrupted = True
+        self.__exit__()  # a second signal acts at once

@@ -1,0 +1,109 @@
+"""The folder of a training run: what it holds, and who may go on with it."""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+import keras
+
+from data_pipeline.corpus import Corpus
+from data_pipeline.errors import UserError, check_format
+from data_pipeline.files import replacing
+from data_pipeline.model_files import MODEL_FILE
+from experiments.training.protocol import Trainable
+
+FORMAT_VERSION = 1
+_LOCK = ".lock"
+# A resumed run may change how long it trains and how it is watched, but not what it learns.
+_MAY_CHANGE = {"steps", "validate_every", "rouge_size", "patience"}
+
+
+class RunFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self.model = self.path / MODEL_FILE
+        self.checkpoints = self.path / "checkpoints"
+        self.logs = self.path / "logs"
+        self._config = self.path / "config.json"
+        self._architecture = self.checkpoints / "architecture.json"
+
+    def config(self) -> dict[str, Any] | None:
+        """What the run was started with. None for a new or empty folder; any other is refused."""
+        if not self._config.exists():
+            ours = {_LOCK, f".partial-{self._config.name}"}
+            if self.path.is_file() or any(each.name not in ours for each in self.path.glob("*")):
+                raise UserError(f"{self.path} holds other things: expected a run or a new folder")
+            return None
+        config = _read(self._config)
+        check_format(f"the run {self.path}", config.get("format"), FORMAT_VERSION)
+        return config
+
+    def architecture(self) -> dict[str, Any] | None:
+        """The run's model as Keras serializes it, once it has a checkpoint to fill it from."""
+        started = self.config() and any(self.checkpoints.glob("step-*"))
+        return _read(self._architecture) if started else None
+
+    def check(self, model: Trainable, corpus: Corpus) -> None:
+        """Refuses to go on with a model or a corpus other than the run's."""
+        stored, wanted = self.config(), _config_of(model, corpus)
+        if stored is None:
+            return
+        for name, value in wanted["settings"].items():
+            if name not in _MAY_CHANGE and stored["settings"].get(name, value) != value:
+                raise UserError(
+                    f"--{name} is {value!r}, but {self.path} was started with "
+                    f"{stored['settings'][name]!r}: use that, or another --run"
+                )
+        for part in ("model", "corpus", "vocabulary"):
+            if stored[part] != wanted[part]:
+                raise UserError(
+                    f"{self.path} was started with another {part}: use the same, or start "
+                    f"another --run with --init_from={self.path}"
+                )
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """Holds the folder against any other process."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            held = filelock.FileLock(self.path / _LOCK).acquire(blocking=False)
+        except filelock.Timeout:
+            raise UserError(f"another process is training in {self.path}") from None
+        with held:
+            yield
+
+    def record(self, model: Trainable, corpus: Corpus) -> None:
+        _write(self._config, _config_of(model, corpus))
+        self.checkpoints.mkdir(exist_ok=True)
+        _write(self._architecture, keras.saving.serialize_keras_object(model))
+
+    def keep(self, model: Trainable) -> None:
+        with replacing(self.model) as partial:
+            model.save(partial)
+
+
+def _config_of(model: Trainable, corpus: Corpus) -> dict[str, Any]:
+    return {
+        "format": FORMAT_VERSION,
+        "model": type(model).__name__,
+        "corpus": corpus.fingerprint,
+        "vocabulary": hashlib.sha256(model.vocabulary.to_text().encode()).hexdigest()[:16],
+        "settings": dataclasses.asdict(model.settings),
+    }
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (TypeError, ValueError):
+        raise UserError(f"{path} is damaged: expected a JSON object") from None
+
+
+def _write(path: Path, content: dict[str, Any]) -> None:
+    with replacing(path) as partial:
+        partial.write_text(json.dumps(content, indent=2) + "\n")

@@ -1,0 +1,60 @@
+"""Where a run stands, and what follows from that: its phase, its learning rate, its end."""
+
+import dataclasses
+import math
+
+from data_pipeline.settings import TrainingSettings
+
+
+@dataclasses.dataclass
+class Progress:
+    """All that a run must remember beside its variables.
+
+    Attributes:
+        phase: The model's phase, which never goes back.
+        step: Batches seen.
+        skipped: Steps that early stops left out of the schedule.
+        best_loss: The lowest validation loss in this phase.
+        bad_validations: Validations since that one.
+        dropped: Steps whose gradient was not finite, and `dropped_in_a_row` the latest run of them.
+    """
+
+    phase: str
+    step: int = 0
+    skipped: int = 0
+    best_loss: float = math.inf
+    bad_validations: int = 0
+    dropped: int = 0
+    dropped_in_a_row: int = 0
+
+    @property
+    def position(self) -> int:
+        """The place in the schedule, from 0 to `--steps`."""
+        return self.step + self.skipped
+
+    def enter_phase(self, phases: dict[str, float], steps: int) -> int:
+        """Moves to the phase that is due, and gives the position at which it ends."""
+        names = list(phases)
+        ends = [int(phases[name] * steps + 1e-6) for name in names[1:]] + [steps]
+        current = names.index(self.phase) if self.phase in names else 0
+        index = next(i for i in range(current, len(names)) if self.position < ends[i])
+        if names[index] != self.phase:  # a new phase has another loss, so its best starts anew
+            self.phase, self.best_loss, self.bad_validations = names[index], math.inf, 0
+        return ends[index]
+
+    def record_validation(self, loss: float, patience: int, phase_end: int) -> bool:
+        """Tells whether `loss` is the best so far. Out of patience, skips to the phase's end."""
+        if loss < self.best_loss:
+            self.best_loss, self.bad_validations = loss, 0
+            return True
+        self.bad_validations += 1
+        if 0 < patience <= self.bad_validations:
+            self.skipped, self.bad_validations = phase_end - self.step, 0
+        return False
+
+
+def learning_rate(settings: TrainingSettings, position: int) -> float:
+    rate = settings.learning_rate * min(1, (position + 1) / max(1, settings.warmup_steps))
+    if settings.decay == "cosine":
+        rate *= (1 + math.cos(math.pi * position / settings.steps)) / 2
+    return rate

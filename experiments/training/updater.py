@@ -1,0 +1,109 @@
+"""One update of a model's weights, the same on one device or many."""
+
+import math
+from typing import Any, NamedTuple
+
+import keras
+import tensorflow as tf
+
+from data_pipeline.errors import UserError
+from data_pipeline.settings import TrainingSettings
+from experiments.training.protocol import Trainable
+
+Figures = dict[str, float]
+
+
+class Step(NamedTuple):
+    figures: Figures  # the model's, as means over the batch, and `gradient_norm`
+    applied: bool  # False if the gradient was not finite, and no weight changed
+    stop: bool  # whether any worker asked to stop
+
+
+def make_optimizer(settings: TrainingSettings, weights: list[keras.Variable]) -> keras.Optimizer:
+    optimizer = (
+        keras.optimizers.Adagrad(initial_accumulator_value=settings.initial_accumulator)
+        if settings.optimizer == "adagrad"
+        else keras.optimizers.Adam()
+    )
+    optimizer.build(weights)
+    return optimizer
+
+
+class Updater:
+    """The compiled steps of a model in one phase. `spec` is the element spec of its batches.
+
+    Every worker is given the whole batch, and each replica takes its own rows of it.
+    """
+
+    def __init__(
+        self,
+        model: Trainable,
+        optimizer: keras.Optimizer,
+        strategy: tf.distribute.Strategy,
+        spec: Any,
+    ) -> None:
+        self._model, self._optimizer, self._strategy = model, optimizer, strategy
+        self._replicas = strategy.num_replicas_in_sync
+        if model.settings.batch_size < self._replicas:
+            raise UserError(
+                f"--batch_size is {model.settings.batch_size}: expected at least one article "
+                f"for each of the {self._replicas} devices"
+            )
+        number = tf.TensorSpec([], tf.float32)
+        self.gradients = tf.function(self._gradients, [spec, number, number], autograph=False)
+        self._losses = tf.function(self._validation_losses, [spec], autograph=False)
+        self._apply = tf.function(self._apply_gradients, autograph=False)
+
+    def step(self, batch: Any, progress: float, learning_rate: float, stop: bool) -> Step:
+        gradients, figures, votes = self.gradients(batch, progress, float(stop))
+        figures = {name: float(value) for name, value in figures.items()}
+        finite = math.isfinite(figures["gradient_norm"] + figures["loss"])
+        if finite:
+            self._optimizer.learning_rate = learning_rate
+            self._apply(gradients)
+        return Step(figures, finite, bool(votes > 0))
+
+    def validate(self, batches: tf.data.Dataset) -> Figures:
+        """The model's figures as means over all rows, agreed among the workers."""
+        results = [self._losses(batch) for batch in batches]
+        means = {
+            name: tf.reduce_mean(tf.concat([result[name] for result in results], 0))
+            for name in results[0]
+        }
+        sums = self._strategy.reduce("SUM", self._strategy.run(lambda: means), axis=None)
+        return {name: float(total) / self._replicas for name, total in sums.items()}
+
+    def _validation_losses(self, batch: Any) -> dict[str, tf.Tensor]:
+        return self._model.losses_of(batch, tf.constant(1.0), training=False)
+
+    def _gradients(self, batch: Any, progress: tf.Tensor, stop: tf.Tensor) -> Any:
+        """The whole batch's gradient, clipped by its global norm after the replicas' are summed."""
+        model, size = self._model, self._model.settings.batch_size
+
+        def replica() -> Any:
+            index = tf.distribute.get_replica_context().replica_id_in_sync_group
+            rows = tf.nest.map_structure(lambda x: x[index :: self._replicas], batch)
+            with tf.GradientTape() as tape:
+                losses = model.losses_of(rows, progress, training=True)
+                figures = {name: tf.reduce_sum(value) / size for name, value in losses.items()}
+            gradients = tape.gradient(
+                figures["loss"], model.trainable_variables, unconnected_gradients="zero"
+            )
+            # Keras's optimizers mishandle a sparse gradient that repeats an id.
+            return [tf.convert_to_tensor(gradient) for gradient in gradients], figures, stop
+
+        gradients, figures, votes = tf.nest.map_structure(
+            lambda value: self._strategy.reduce("SUM", value, axis=None),
+            self._strategy.run(replica),
+        )
+        figures["gradient_norm"] = norm = tf.linalg.global_norm(gradients)
+        if model.settings.clip_norm:
+            gradients, _ = tf.clip_by_global_norm(gradients, model.settings.clip_norm, norm)
+        return gradients, figures, votes
+
+    def _apply_gradients(self, gradients: list[tf.Tensor]) -> None:
+        if self._replicas > 1:  # the optimizer sums over the replicas again
+            gradients = [gradient / self._replicas for gradient in gradients]
+        self._strategy.run(
+            lambda: self._optimizer.apply(gradients, self._model.trainable_variables)
+        )
