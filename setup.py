@@ -3,6 +3,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 PACKAGES = ("deats", "aes", "data_pipeline", "experiments")
+DOCUMENTS = ["pypdf[crypto]>=6", "python-docx>=1.1", "trafilatura>=2"]  # PDF, Word and HTML
 
 setup(
     name="deats",
@@ -17,10 +18,14 @@ setup(
         "absl-py>=2.1",
         "beautifulsoup4>=4.13",
         "filelock>=3.13",
+        "importlib-resources>=6",  # TFDS imports it without declaring it
         "keras>=3.16,<4",
         "loky>=3.5",
+        "markdown-it-py>=3",
         "numpy>=2.0",
         "platformdirs>=4.2",
+        "protobuf>=5",
+        "pyarrow>=15",
         "pyrouge==0.1.3",
         "rich>=13.7",
         "scipy>=1.13",
@@ -29,8 +34,9 @@ setup(
         "tensorflow-datasets>=4.9.10",
     ],
     extras_require={
+        "documents": DOCUMENTS,
         "perl": ["rouge-metric==1.0.1"],
-        "test": ["hypothesis>=6.100", "pytest>=8"],
+        "test": ["hypothesis>=6.100", "pytest>=8", *DOCUMENTS],
         "lint": ["mypy>=1.10", "ruff>=0.6"],
     },
     entry_points={"console_scripts": ["deats = experiments.cli:main"]},

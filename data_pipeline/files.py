@@ -19,6 +19,7 @@ MAX_BYTES = 50_000_000  # of a line, or of a file that is read whole
 MAX_EXPANSION = 100  # prose compresses to about a quarter
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
+_HARMLESS_BYTES = 10_000_000
 _BLOCK = 8_000_000
 _LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
 
@@ -29,7 +30,7 @@ def decode(data: bytes, name: str) -> str:
         return ""
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
-        raise UserError(f"{name} is a binary file: expected text, such as UTF-8")
+        raise UserError(f"{name} is a binary file: expected text")
     return text
 
 
@@ -47,7 +48,10 @@ def read_bytes(path: Path, name: str | None = None) -> bytes:
 
 
 def read_lines(path: Path, name: str | None = None) -> Iterator[str]:
-    """The lines of a file of any size, each with its LF, CRLF or CR."""
+    """The lines of a file of any size, each with its LF, CRLF or CR.
+
+    It is decoded in blocks that end at a line feed, so UTF-16 must fit in one.
+    """
     name = name or str(path)
     with opened(path, name) as file:
         total = 0
@@ -57,6 +61,8 @@ def read_lines(path: Path, name: str | None = None) -> Iterator[str]:
             total += len(block) + len(rest)
             if path.suffix.lower() in COMPRESSIONS:
                 check_expansion(total, path, name)
+            if rest and b"\0" in block:
+                raise UserError(f"{name} is a binary file, or UTF-16 over 8 MB: expected UTF-8")
             yield from (line[0] for line in _LINE.finditer(decode(block + rest, name)))
 
 
@@ -77,7 +83,7 @@ def check_size(size: int, name: str) -> None:
 
 def check_expansion(size: int, path: Path, name: str) -> None:
     """Refuses the compressed file at `path` if `size` bytes are more than text could give."""
-    if size > max(MAX_BYTES, MAX_EXPANSION * path.stat().st_size):
+    if size > max(_HARMLESS_BYTES, MAX_EXPANSION * path.stat().st_size):
         raise UserError(
             f"{name} expands past the limit of {MAX_EXPANSION} times its size: "
             "unpack it yourself if that is meant"

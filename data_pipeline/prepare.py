@@ -7,7 +7,7 @@ import itertools
 import json
 import sqlite3
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ import numpy as np
 from data_pipeline.corpus import DATABASE, FORMAT_VERSION, MANIFEST, SCHEMA, Corpus
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
+from data_pipeline.files import replacing
 from data_pipeline.parallel import map_chunks
 from data_pipeline.text import tokenize, tokenize_summary
 from data_pipeline.tokenizer import TOKENIZER_VERSION
@@ -38,19 +39,41 @@ def prepare(documents: Iterable[Document], folder: Path, source: str = "") -> Co
     Documents that name no split are dealt into all three. Where there are training documents and
     none for validation, those are drawn from them. `source` is recorded as their origin.
     """
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UserError(f"{folder} is already in use: expected a new or empty folder")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".partial-") as scratch:
-        partial = Path(scratch) / "corpus"
-        partial.mkdir()
-        with contextlib.closing(sqlite3.connect(partial / DATABASE)) as database:
-            manifest = _write(documents, database)
-        manifest["source"] = source
-        manifest["bytes"] = (partial / DATABASE).stat().st_size
-        (partial / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
-        partial.replace(folder)
+    _check_free(folder)
+    try:
+        with _appearing(folder.resolve()) as partial:
+            with contextlib.closing(sqlite3.connect(partial / DATABASE)) as database:
+                manifest = _write(documents, database)
+            manifest |= {"source": source, "bytes": (partial / DATABASE).stat().st_size}
+            with replacing(partial / MANIFEST) as path:
+                path.write_text(json.dumps(manifest, indent=2) + "\n")
+    except (OSError, sqlite3.OperationalError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UserError(f"cannot write the corpus to {folder}: {cause}") from None
     return Corpus(folder)
+
+
+def _check_free(folder: Path) -> None:
+    inside = folder.iterdir() if folder.is_dir() else ()
+    if folder.is_file() or any(not path.name.startswith(".partial-") for path in inside):
+        raise UserError(f"{folder} is already in use: expected a new or empty folder")
+
+
+@contextlib.contextmanager
+def _appearing(folder: Path) -> Iterator[Path]:
+    """A hidden folder to fill, which then becomes `folder`."""
+    home = folder if folder.exists() else folder.parent
+    home.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=home, prefix=".partial-") as scratch:
+        partial = Path(scratch, "corpus")
+        partial.mkdir()
+        yield partial
+        _check_free(folder)  # another process may have filled it since
+        if home != folder:
+            partial.rename(folder)
+        else:  # it may be a mount or the working directory, which must stay
+            for name in (DATABASE, MANIFEST):
+                (partial / name).rename(folder / name)
 
 
 def _write(documents: Iterable[Document], database: sqlite3.Connection) -> dict[str, Any]:

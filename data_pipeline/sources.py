@@ -16,7 +16,7 @@ from data_pipeline.corpus import FORMAT_VERSION, Corpus
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
 from data_pipeline.prepare import prepare
-from data_pipeline.readers import ReadOptions, read_corpus
+from data_pipeline.readers import ReadOptions, read_corpus, tfds
 from data_pipeline.readers.folders import is_prepared, walk
 from data_pipeline.readers.inputs import DEFAULTS
 from data_pipeline.tokenizer import TOKENIZER_VERSION
@@ -71,7 +71,7 @@ def _intact(folder: Path) -> Corpus | None:
 def _key(source: str, options: ReadOptions) -> str:
     """A readable name, and a hash of everything that the prepared rows depend on."""
     versions = (FORMAT_VERSION, TOKENIZER_VERSION, READERS_VERSION)
-    named = source == DEMO or source.startswith("tfds:")
+    named = source == DEMO or source.startswith(tfds.PREFIX)
     place = source if named else str(Path(source).resolve())
     key = hashlib.sha256(repr((versions, place, dataclasses.astuple(options))).encode())
     for path in filter(None, [] if named else [source, options.url_lists]):

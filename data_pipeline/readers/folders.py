@@ -1,5 +1,8 @@
 """Lists the files of a source."""
 
+# os.path answers False where pathlib raises for want of permission.
+# ruff: noqa: PTH110, PTH112, PTH113
+
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -14,37 +17,45 @@ OnError = Callable[[UserError], None]
 _LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
-def stop(error: UserError) -> None:
+def is_prepared(path: Path) -> bool:
+    return os.path.isfile(path / DATABASE)
+
+
+def is_pipe(path: Path) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+def _stop(error: UserError) -> None:
     raise error
 
 
-def is_prepared(path: Path) -> bool:
-    return (path / DATABASE).is_file()
-
-
-def walk(path: Path, on_error: OnError = stop, origin: Path | None = None) -> Iterator[File]:
+def walk(path: Path, on_error: OnError = _stop, origin: Path | None = None) -> Iterator[File]:
     """The file at `path`, or those below it in sorted order, less hidden and prepared ones."""
 
     def below(prefix: str, parents: frozenset[Path]) -> Iterator[File]:
         folder = path / prefix
-        if folder.resolve() in parents:  # a link back up
-            return
         try:
-            names = sorted(os.listdir(folder))  # noqa: PTH208 (strings are a tenth of the memory)
+            with os.scandir(folder) as entries:
+                names = sorted(e.name for e in entries if not e.name.startswith(_LITTER))
         except OSError as error:
             on_error(UserError(f"cannot read {folder}: {error.strerror}"))
             return
+        if not names and not prefix:
+            on_error(UserError(f"{origin or path} is empty: expected files in it"))
+        parents |= {folder.resolve()}  # a link may lead back up
         for name in names:
-            if name.startswith(_LITTER):
-                continue
-            if not (folder / name).is_dir():
+            entry = folder / name
+            if os.path.isfile(entry):
                 yield File(path, origin or path, prefix + name)
-            elif not is_prepared(folder / name):
-                yield from below(f"{prefix}{name}/", parents | {folder.resolve()})
+            elif not os.path.isdir(entry):
+                on_error(UserError(f"cannot read {entry}: expected a file or folder"))
+            elif not is_prepared(entry) and entry.resolve() not in parents:
+                yield from below(f"{prefix}{name}/", parents)
 
-    if path.is_dir():
+    if os.path.isdir(path):
         yield from below("", frozenset())
-    elif path.exists():
+    elif os.path.isfile(path):
         yield File(path.parent, path.parent, path.name)
     else:
-        on_error(UserError(f"{path} does not exist: expected a file or folder"))
+        state = "is a pipe or device" if is_pipe(path) else "does not exist"
+        on_error(UserError(f"{path} {state}: expected a file or folder"))

@@ -1,18 +1,21 @@
 """What every reader is given: files, and the user's options."""
 
 import re
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from data_pipeline import files
-from data_pipeline.errors import UserError
+from data_pipeline.errors import InputWarning
 
 SPLIT_NAMES = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
+_PUBLISHERS = {"cnn": "cnn", "dailymail": "dm", "dm": "dm"}
+STANDARD_INPUT = "-"
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class File:
     place: str
 
     def __str__(self) -> str:
-        return str(self.origin / self.place)
+        return "standard input" if self.place == STANDARD_INPUT else str(self.origin / self.place)
 
     @property
     def path(self) -> Path:
@@ -68,22 +71,60 @@ class File:
         return PurePosixPath(self.name).stem
 
     @property
-    def suffix(self) -> str:
-        return PurePosixPath(self.name).suffix.lower()
+    def split(self) -> str | None:
+        """The split that its name says, or else its folder's."""
+        return _nearest(SPLIT_NAMES, [self.name]) or self.folder_split
 
     @property
-    def split(self) -> str | None:
-        """The split that its name says, or else the nearest folder's inside the source."""
-        for part in reversed(self.place.lower().split("/")):
-            named = {SPLIT_NAMES.get(word) for word in re.findall("[a-z]+", part)} - {None}
-            if len(named) > 1:
-                raise UserError(f"{self} is named for {len(named)} splits: expected one or none")
-            if named:
-                return named.pop()
-        return None
+    def folder_split(self) -> str | None:
+        """The split that the nearest folder inside the source is named for."""
+        return _nearest(SPLIT_NAMES, self.place.split("/")[:-1])
+
+    def is_named(self, pattern: str) -> re.Match[str] | None:
+        return re.fullmatch(pattern, self.name, re.IGNORECASE | re.DOTALL)
+
+    def data(self) -> bytes:
+        return files.read_bytes(self.path, str(self))
 
     def text(self) -> str:
         return files.read_text(self.path, str(self))
 
     def lines(self) -> Iterator[str]:
         return files.read_lines(self.path, str(self))
+
+
+@dataclass(frozen=True)
+class Source:
+    """Files of one format, to be read together.
+
+    Attributes:
+        files: Those that hold articles.
+        companions: Those that go with them, such as their summaries.
+        paired: Whether summaries are wanted, or articles alone.
+    """
+
+    files: Sequence[File]
+    companions: Sequence[File]
+    options: ReadOptions
+    paired: bool
+
+
+def publisher_of(place: str) -> str:
+    """`cnn` or `dm` if a path or URL says which, else nothing."""
+    return _nearest(_PUBLISHERS, re.split(r"[/\\]", place)) or ""
+
+
+def warn_of(what: str, things: Sequence[object]) -> None:
+    """Warns once about any number of `things`, and names the first few."""
+    if things:
+        listing = ", ".join(map(str, things[:3])) + (", ..." if len(things) > 3 else "")
+        warnings.warn(f"{what}: {len(things):,} ({listing})", InputWarning, stacklevel=2)
+
+
+def _nearest(meanings: dict[str, str], parts: Sequence[str]) -> str | None:
+    """What the words of the last part mean, of those parts whose words mean exactly one thing."""
+    for part in reversed(parts):
+        found = {meanings[word] for word in re.findall("[a-z]+", part.lower()) if word in meanings}
+        if len(found) == 1:
+            return found.pop()
+    return None

@@ -1,0 +1,71 @@
+"""Reads a corpus: articles with their summaries, in whichever format a source turns out to be."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from data_pipeline.documents import Document
+from data_pipeline.errors import UserError
+from data_pipeline.readers import archives, tfds
+from data_pipeline.readers.checks import checked
+from data_pipeline.readers.folders import walk
+from data_pipeline.readers.formats import FORMATS, Format
+from data_pipeline.readers.inputs import DEFAULTS, File, ReadOptions, Source, warn_of
+
+_NOTES = r"(readme|licen[cs]e)(\.md|\.txt)?|dataset_(infos?|dict)\.json"
+
+
+def read_corpus(source: str, options: ReadOptions = DEFAULTS) -> Iterator[Document]:
+    """The documents of `tfds:NAME`, or of a corpus file, folder or archive."""
+    read = tfds.read if source.startswith(tfds.PREFIX) else _read_files
+    first: dict[bool, Document] = {}  # with a split, and without
+    usable = False
+    for document in checked(read(source, options), source):
+        first.setdefault(document.split is not None, document)
+        if len(first) == 2:
+            raise UserError(
+                f"in {source}, {first[True].id} is in the {first[True].split} split and "
+                f"{first[False].id} in none: expected train, validation or test in the name of "
+                "every file or of none"
+            )
+        usable = usable or bool(document.article.strip() and document.references[0].strip())
+        yield document
+    if not usable:
+        raise UserError(f"{source} has no examples: expected articles with their summaries")
+
+
+def _read_files(source: str, options: ReadOptions) -> Iterator[Document]:
+    with _contents(Path(source)) as found:
+        if not (kind := _format_of(found)):
+            known = ", ".join(dict.fromkeys(kind.name for kind in FORMATS if kind.corpus))
+            raise UserError(
+                f"{source} is no corpus: expected {known} files, or a folder or archive of them "
+                "(name the folder where articles and summaries are in separate files)"
+            )
+        main = [file for file in found if file.is_named(kind.files)]
+        rest = [file for file in found if not file.is_named(kind.files)]
+        companions = [file for file in rest if file.is_named(kind.companions)]
+        others = [file for file in rest if not file.is_named(kind.companions)]
+        warn_of(f"read the {kind.name} files of {source}, and skipped the others", others)
+        yield from kind.read(Source(main, companions, options, paired=True))
+
+
+@contextlib.contextmanager
+def _contents(path: Path) -> Iterator[list[File]]:
+    """The files at `path`. Archives are opened unless a corpus lies unpacked beside them."""
+    found = [file for file in walk(path) if not file.is_named(_NOTES)]
+    packed = [file for file in found if file.is_named(archives.NAMES)]
+    if not packed or _format_of(found):
+        yield found
+        return
+    with archives.unpacked(packed) as members:
+        loose = [file for file in found if not file.is_named(archives.NAMES)]
+        yield loose + [file for file in members if not file.is_named(_NOTES)]
+
+
+def _format_of(found: Sequence[File]) -> Format | None:
+    def has(pattern: str) -> bool:
+        return any(file.is_named(pattern) for file in found)
+
+    present = (kind for kind in FORMATS if kind.corpus and has(kind.files))
+    return next((kind for kind in present if kind.alone or has(kind.companions)), None)

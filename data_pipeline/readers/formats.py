@@ -1,0 +1,68 @@
+"""The table of formats. A new one is a reader and a row."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from data_pipeline.documents import Document
+from data_pipeline.readers import (
+    csv_rows,
+    duc,
+    json_rows,
+    neuralsum,
+    parallel_files,
+    parquet_rows,
+    pointer_generator,
+    prose,
+    stories,
+)
+from data_pipeline.readers.columns import table
+from data_pipeline.readers.inputs import Source
+
+
+class Format(NamedTuple):
+    """How to know a format's files, and read them. Patterns ignore letter case.
+
+    Attributes:
+        files: The pattern of the names of files that hold articles.
+        companions: The same for the files that go with them.
+        start: The pattern of a file's first bytes, for one whose name says nothing.
+        corpus: Whether it has summaries, and so may be `--data`.
+        alone: Whether a file of such a name is in this format even without its companions.
+    """
+
+    name: str
+    read: Callable[[Source], Iterator[Document]]
+    files: str
+    companions: str = ""
+    start: bytes = b""
+    corpus: bool = True
+    alone: bool = True
+
+
+# Where a folder holds several, the earliest is its corpus.
+FORMATS = (
+    Format("DUC", duc.read_nist, duc.ARTICLES, duc.HEADLINES),
+    Format("DUC", duc.read_rush, duc.RUSH_INPUT, duc.RUSH_HEADLINES, alone=False),
+    Format(".story", stories.read, r".*\.story", stories.URL_LISTS),
+    Format(".jsonl", table(json_rows.read_lines), r".*\.(jsonl|ndjson)"),
+    Format(".parquet", table(parquet_rows.read), r".*\.parquet", start=b"PAR1"),
+    Format("parallel", parallel_files.read, parallel_files.BY_SUFFIX, parallel_files.TARGETS),
+    Format(
+        "parallel", parallel_files.read, parallel_files.BY_WORD, parallel_files.TARGETS, alone=False
+    ),
+    Format(".summary", neuralsum.read, r".*\.summary"),
+    Format(".csv, .tsv", table(csv_rows.read), r".*\.[ct]sv"),
+    Format(".bin", pointer_generator.read, r".*\.bin", "vocab"),
+    Format(".json", table(json_rows.read_whole), r".*\.json", start=rb'(\[\s*)?\{\s*"'),
+    Format("Markdown", prose.single(prose.markdown), r".*\.(md|markdown)", corpus=False),
+    Format(
+        "HTML",
+        prose.single(prose.web_page),
+        r".*\.x?html?",
+        start=b"<!doctype html|<html",
+        corpus=False,
+    ),
+    Format("PDF", prose.single(prose.pdf), r".*\.pdf", start=b"%PDF-", corpus=False),
+    Format("Word", prose.single(prose.word), r".*\.docx", start=b"PK\x03\x04", corpus=False),
+)
+TEXT = Format("text", prose.single(prose.plain), ".*", corpus=False)

@@ -1,0 +1,77 @@
+"""The `.bin` chunks and the `vocab` file of See et al.'s pointer-generator."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.message import DecodeError
+from google.protobuf.unknown_fields import UnknownFieldSet
+
+from data_pipeline import files
+from data_pipeline.documents import Document
+from data_pipeline.errors import UserError
+from data_pipeline.readers.inputs import File, Source, warn_of
+
+_EXPECTED = "expected an 8-byte length, then a tf.Example with 'article' and 'abstract'"
+
+
+def read(source: Source) -> Iterator[Document]:
+    # `finished_files` holds each split twice: as train.bin, and as chunked/train_000.bin and on.
+    stems = {file.stem for file in source.files}
+    doubles = [file for file in source.files if f"{file.stem}_000" in stems]
+    warn_of("skipped files whose chunks are read instead", doubles)
+    for file in source.files:
+        if file not in doubles:
+            yield from _read_chunk(file)
+
+
+def read_word_list(path: str | Path) -> list[str]:
+    """The words of a vocabulary file in its order: one a line, all or none followed by a count."""
+    lines = [line.strip() for line in re.split(r"\r\n?|\n", files.read_text(Path(path)))]
+    if not any(lines):
+        raise UserError(f"{path} is empty: expected a word a line")
+    counted = [re.fullmatch(r"(.*\S)\s+\d+", line) for line in lines]
+    if 2 * sum(map(bool, counted)) <= sum(map(bool, lines)):
+        return [line for line in lines if line]
+    for number, (line, match) in enumerate(zip(lines, counted, strict=True), 1):
+        if line and not match:
+            raise UserError(f"{path} line {number} is {line!r:.40}: expected a word and its count")
+    return [match[1] for match in counted if match]
+
+
+def untag(summary: str) -> str:
+    """A sentence a line, where `<s>` or `<t>` tags enclose them."""
+    return "\n".join(filter(None, map(str.strip, re.split("</?[st]>", summary))))
+
+
+def _read_chunk(file: File) -> Iterator[Document]:
+    with files.opened(file.path, str(file)) as stream:
+        for number in itertools.count(1):
+            if not (prefix := stream.read(8)):
+                return
+            place = f"{file} record {number}"
+            size = int.from_bytes(prefix, "little")
+            if size > files.MAX_BYTES or len(record := stream.read(size)) < size:
+                raise UserError(f"{place} is cut short or of another format: {_EXPECTED}")
+            files.check_expansion(stream.tell(), file.path, str(file))
+            article, abstract = (files.decode(text, place) for text in _texts(record, place))
+            yield Document(f"{file.place}:{number}", article, (untag(abstract),), split=file.split)
+
+
+def _texts(example: bytes, place: str) -> tuple[bytes, bytes]:
+    """Reads a `tf.Example` by its field numbers, which spares the import of TensorFlow."""
+
+    def fields(messages: list[bytes], number: int) -> list[bytes]:
+        found = (UnknownFieldSet(Empty.FromString(message)) for message in messages)
+        return [field.data for each in found for field in each if field.field_number == number]
+
+    try:
+        features = {
+            b"".join(fields([entry], 1)): fields(fields(fields([entry], 2), 1), 1)
+            for entry in fields(fields([example], 1), 1)  # Example.features.feature
+        }
+        return b" ".join(features[b"article"]), b" ".join(features[b"abstract"])
+    except (DecodeError, KeyError, TypeError):
+        raise UserError(f"{place} is damaged or of another format: {_EXPECTED}") from None

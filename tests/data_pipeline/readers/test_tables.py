@@ -1,0 +1,186 @@
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+
+import pyarrow.parquet
+import pytest
+
+from data_pipeline import files
+from data_pipeline.documents import Document
+from data_pipeline.errors import InputWarning
+
+ROWS = [
+    {
+        "id": "a",
+        "article": 'José paid €5, "gladly".\n\nHe left.',
+        "highlights": "José pays\nHe goes",
+    },
+    {"id": "b", "article": "The ferry is late; nobody minds.", "highlights": "Ferry late"},
+]
+DOCUMENTS = [Document(row["id"], row["article"], (row["highlights"],)) for row in ROWS]
+
+
+def json_lines(rows=ROWS):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def delimited(delimiter=",", line_end="\n"):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, lineterminator=line_end, quoting=csv.QUOTE_ALL)
+    writer.writerows([ROWS[0], *(row.values() for row in ROWS)])
+    return text.getvalue()
+
+
+FORMS = {
+    "rows.jsonl": json_lines(),
+    "crlf.jsonl": json_lines().replace("\n", "\r\n\r\n"),
+    "cr.JSONL": json_lines().replace("\n", "\r"),
+    "hugging face.json": json_lines(),
+    "list.json": json.dumps(ROWS, indent=2, ensure_ascii=False),
+    "wrapped.json": json.dumps({"version": 1, "data": ROWS}),
+    "pandas.json": json.dumps({key: dict(enumerate(r[key] for r in ROWS)) for key in ROWS[0]}),
+    "commas.csv": delimited(),
+    "semicolons.csv": delimited(";", "\r\n"),
+    "old mac.csv": delimited(",", "\r"),
+    "tabs.tsv": delimited("\t"),
+    "titled.csv": 'Article\n"Exported, Monday",,\n\n' + delimited() + ",,\n\n",
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_and_encoding_gives_the_same_documents(write, corpus, name, encoding):
+    assert corpus(write(name, FORMS[name].encode(encoding))) == DOCUMENTS
+
+
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_compressed_file_is_read_and_a_torn_one_refused(write, corpus, refusal, suffix, module):
+    data = module.compress(json_lines().encode())
+    assert corpus(write(f"rows.jsonl.{suffix}", data)) == DOCUMENTS
+    assert f"torn.jsonl.{suffix}" in refusal(write(f"torn.jsonl.{suffix}", data[:-20]))
+
+
+def test_lines_are_whole_across_blocks(write, corpus, monkeypatch):
+    monkeypatch.setattr(files, "_BLOCK", 29)  # inside the first "é"
+    assert corpus(write("rows.jsonl", json_lines())) == DOCUMENTS
+
+
+def test_a_hugging_face_export_is_read_without_its_notes(tmp_path, write, corpus, recwarn):
+    write("README.md", "A card")
+    write("dataset_infos.json", "{}")
+    for split in ("train", "validation"):
+        path = write(f"3.0.0/{split}-00000-of-00001.parquet", "")
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(ROWS), path)
+    found = corpus(tmp_path)
+    assert [document.split for document in found] == ["train"] * 2 + ["validation"] * 2
+    assert [document.article for document in found] == [row["article"] for row in ROWS] * 2
+    assert not recwarn
+
+
+def test_splits_come_from_names_of_files_and_folders(tmp_path, write, corpus):
+    for name in ["train-1", "train-0", "news.dev", "test/latest"]:
+        write(f"{name}.jsonl", json_lines([{"text": name, "summary": "s"}]))
+    assert [(document.id, document.split) for document in corpus(tmp_path)] == [
+        ("news.dev.jsonl:1", "validation"),
+        ("test/latest.jsonl:1", "test"),
+        ("train-0.jsonl:1", "train"),
+        ("train-1.jsonl:1", "train"),
+    ]
+
+
+def test_splits_come_from_a_column_or_from_keys(write, corpus):
+    by_column = write("a.csv", "text,summary,Split\nA b.,A,val\nC d.,C,TEST\n")
+    by_key = write("b.json", json.dumps({"val": ROWS[:1], "test": ROWS[1:]}))
+    for path in (by_column, by_key):
+        assert [document.split for document in corpus(path)] == ["validation", "test"]
+
+
+def test_files_with_and_without_a_split_are_not_mixed(tmp_path, write, refusal):
+    for name in ("train", "extra"):
+        write(f"{name}.csv", "text,summary\nA b.,A\n")
+    assert "extra.csv:1 in none" in refusal(tmp_path)
+
+
+def test_files_of_another_format_are_named(tmp_path, write, corpus):
+    write("rows.jsonl", json_lines())
+    write("more.csv", delimited())
+    with pytest.warns(InputWarning, match=r"skipped the others: 1 .*more\.csv"):
+        assert corpus(tmp_path) == DOCUMENTS
+
+
+def test_flags_name_unusual_columns(write, corpus, refusal):
+    path = write("rows.csv", "Full Text;Gist\nA b.;A\n")
+    assert "'Full Text', 'Gist'): name the right one with --article_column" in refusal(path)
+    assert "--highlights_column" in refusal(path, article_column="full_text")
+    (document,) = corpus(path, article_column="full_text", highlights_column="GIST")
+    assert (document.article, document.references) == ("A b.", ("A",))
+
+
+def test_a_choice_between_usual_columns_is_announced(write, corpus):
+    with pytest.warns(InputWarning, match="'Body' and 'Source'"):
+        (document,) = corpus(write("rows.csv", "Source,Body,Summary\nWire,A b.,A\n"))
+    assert document.article == "A b."
+
+
+@pytest.mark.parametrize(
+    ("row", "article", "references"),
+    [
+        ({"text": ["A b", "C d"], "summary": ["E f", "G"]}, "A b\n\nC d", ("E f\nG",)),
+        ({"text": ["A", "b", "."], "references": ["E f", "G"]}, "A b .", ("E f", "G")),
+    ],
+)
+def test_lists_hold_sentences_words_or_references(write, corpus, row, article, references):
+    (document,) = corpus(write("rows.jsonl", json_lines([row])))
+    assert (document.article, document.references) == (article, references)
+
+
+def test_an_empty_article_is_a_row(write, corpus):
+    path = write("rows.jsonl", json_lines([{"article": None, "highlights": "A"}, *ROWS]))
+    assert corpus(path) == [Document("rows.jsonl:1", "", ("A",)), *DOCUMENTS]
+
+
+def test_half_a_character_is_replaced_and_reported(write, corpus):
+    with pytest.warns(InputWarning, match="rows.jsonl:1"):
+        (document,) = corpus(write("rows.jsonl", r'{"text": "Hi \ud83d", "summary": "Hi"}'))
+    assert document.article == "Hi \ufffd"
+
+
+def test_a_cell_may_hold_a_megabyte(write, corpus):
+    text = "word " * 200_000
+    assert corpus(write("rows.csv", f"text,summary\n{text},A\n"))[0].article == text
+
+
+def test_an_unquoted_tsv_keeps_its_quotation_marks(write, corpus):
+    (document,) = corpus(write("rows.tsv", 'text\tsummary\n"No," she said.\t"No"\n'))
+    assert (document.article, document.references) == ('"No," she said.', ('"No"',))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.jsonl", json_lines()[:-9], "line 2 is cut short"),
+        ("a.jsonl", "\n[1]", "line 2 holds [1]"),
+        ("a.jsonl", '{"text": 5, "summary": "A"}', "line 1: 'text' holds 5"),
+        ("a.jsonl", "[" * 100_000, "limit on nesting"),
+        ("a.jsonl", "", "has no examples"),
+        ("a.jsonl", '{"text": "A b.", "summary": ""}', "has no examples"),
+        ("a.jsonl", b"\x89PNG\r\n\x1a\n\0\0", "is a binary file"),
+        ("a.json", '{"text": ["A b.", "C d."], "summary": ["A", "C"]}', "a list of rows"),
+        ("a.csv", "text,summary\nA,B\nOne, two,Three\n", "line 3 has 3 cells"),
+        ("a.csv", "text,summary\nA,B\nOne\n", "line 3 has 1 cells"),
+        ("a.csv", 'text,summary\n"A\nB",C\n"One', "line 4 is cut short"),
+        ("a.csv", "text,Text,summary\nA,B,C\n", "2 columns named 'text'"),
+        ("a.csv", "text,summary,split\nA,B,later\n", "line 2 has the split 'later'"),
+        ("a.parquet", "PAR1", "is cut short"),
+        ("a.txt", "Just prose.", "is no corpus"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_mistake_is_named_with_its_place(write, refusal, name, content, cause):
+    path = write(name, content)
+    message = refusal(path)
+    assert message.startswith(str(path))
+    assert cause in message

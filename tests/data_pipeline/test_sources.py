@@ -1,0 +1,69 @@
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from data_pipeline import sources
+from data_pipeline.readers import ReadOptions
+from data_pipeline.sources import open_corpus
+
+
+@pytest.fixture
+def source(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("text,summary,title\nThe ferry sank.,Sunk,Ferry\n")
+    return path
+
+
+def test_a_source_is_prepared_once(source, monkeypatch):
+    folder = open_corpus(str(source)).folder
+    assert folder.is_relative_to(os.environ["DEATS_CACHE"])
+    monkeypatch.chdir(source.parent)
+    assert open_corpus(source.name, progress=pytest.fail).folder == folder
+    assert open_corpus(str(folder), progress=pytest.fail).folder == folder
+
+
+def test_a_change_of_the_same_size_and_date_is_noticed(source):
+    open_corpus(str(source.parent))
+    before = source.stat()
+    time.sleep(0.02)  # a tick of the file system's clock
+    source.write_text(source.read_text().replace("sank", "left"))
+    os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert open_corpus(str(source.parent)).split(None)[0].article.source == "The ferry left."
+
+
+def test_another_option_or_tokenizer_prepares_again(source, monkeypatch):
+    folder = open_corpus(str(source)).folder
+    titled = open_corpus(str(source), ReadOptions(highlights_column="title"))
+    assert titled.split(None)[0].references == ["Ferry"]
+    monkeypatch.setattr(sources, "TOKENIZER_VERSION", sources.TOKENIZER_VERSION + 1)
+    assert open_corpus(str(source)).folder != folder
+
+
+def test_a_damaged_entry_is_prepared_again(source):
+    (open_corpus(str(source)).folder / "rows.sqlite").write_bytes(b"torn")
+    assert open_corpus(str(source)).split(None)[0].references == ["Sunk"]
+
+
+def test_a_second_caller_waits_for_the_first(source):
+    prepared = []
+
+    def slowly(documents):
+        prepared.append(source)
+        time.sleep(0.2)
+        return documents
+
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(lambda _: open_corpus(str(source), progress=slowly), range(2))
+    assert (first.folder, len(prepared)) == (second.folder, 1)
+
+
+def test_reading_a_corpus_loads_no_heavy_library(source):
+    script = (
+        "import sys; from data_pipeline.sources import open_corpus; open_corpus(sys.argv[1]);"
+        "print({'tensorflow', 'pyarrow', 'trafilatura'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, source], text=True) == "set()\n"
