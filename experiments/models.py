@@ -1,23 +1,26 @@
 """The one table that names the models. Nothing else in this package knows their kinds."""
 
 import importlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+import aes
 import deats
 from data_pipeline import model_files
+from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
 from data_pipeline.errors import UserError
 from data_pipeline.inputs import Texts
 from data_pipeline.settings import TrainingSettings
 from data_pipeline.vocabulary import Vocabulary
+from deats.decoding import Decoding
 
 
 class Summarizer(Protocol):
     """All that `summarize` and `evaluate` know of a model."""
 
-    def summarize(self, texts: Texts, **options: Any) -> list[Summary]: ...
+    def summarize(self, texts: Texts, **options: Any) -> Sequence[Summary]: ...
 
 
 class Kind(NamedTuple):
@@ -35,15 +38,23 @@ class Kind(NamedTuple):
 
 
 TRAINABLE = {"deats": Kind("deats", "Deats", deats.PRESETS)}
-_LOADERS = {"deats": deats.load}
+OPTIONS = [Decoding, aes.Selection]  # what `summarize` takes, over all the models
+_LOADERS: dict[str, Callable[..., Any]] = {"deats": deats.load, "lead": aes.Lead}
 
 
-def load(name: str) -> Any:
-    """The model that a `--model` flag names: a built-in one, a run folder or a `.keras` file."""
+def load(name: str, rows: Split | None = None) -> Any:
+    """The model that a `--model` flag names: a built-in one, a run folder or a `.keras` file.
+
+    `rows` are those it will be scored on, if any. Only the oracle looks at them.
+    """
+    if name == "oracle":
+        if rows is None:
+            raise UserError("--model=oracle reads the references: use it with `deats evaluate`")
+        return aes.Oracle(rows)
     if name in _LOADERS:
         return _LOADERS[name]()
     if not Path(name).exists():
-        expected = f"{', '.join(_LOADERS)}, a run folder or a .keras file"
+        expected = f"{', '.join(_LOADERS)}, oracle, a run folder or a .keras file"
         raise UserError(f"there is no model {name!r}: expected {expected}")
     file, family = model_files.locate(name)
     return _LOADERS[family](file)

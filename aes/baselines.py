@@ -1,0 +1,52 @@
+"""The two extractors that learn nothing: the paper's LEAD, and the oracle as a ceiling."""
+
+import collections
+import itertools
+from typing import Any
+
+from aes.extract import Extract
+from aes.selection import SENTENCES
+from data_pipeline.corpus import Split
+from data_pipeline.errors import UserError
+from data_pipeline.inputs import Texts, tokenized_groups
+from data_pipeline.options import Options
+from data_pipeline.oracle import greedy
+
+
+class Lead:
+    """LEAD: the first three sentences."""
+
+    def summarize(self, texts: Texts, **options: Any) -> list[Extract]:
+        """An extract of each text. `data_pipeline.options.Options` lists the options."""
+        asked = Options().replace(**options)
+        count = asked.sentences or SENTENCES
+        return [
+            Extract.of(text, range(len(text.sentence_ends))[:count], asked.word_limit)
+            for (text,) in tokenized_groups(texts, 1)
+        ]
+
+
+class Oracle:
+    """The greedy oracle. It reads the references, so it knows only the articles of `rows`."""
+
+    def __init__(self, rows: Split) -> None:
+        self._rows = rows
+        indexes = collections.defaultdict(list)
+        for index, row in enumerate(rows):
+            indexes[hash(row.article.source)].append(index)
+        # The copies of an article may differ in their references, and are met in turn.
+        self._indexes = {key: itertools.cycle(each) for key, each in indexes.items()}
+
+    def summarize(self, texts: Texts, **options: Any) -> list[Extract]:
+        """An extract of each text. `sentences` stops the oracle early, and never adds to it."""
+        asked = Options().replace(**options)
+        extracts = []
+        for position, (text,) in enumerate(tokenized_groups(texts, 1)):
+            if hash(text.source) not in self._indexes:
+                raise UserError(f"the oracle has no reference for the text at position {position}")
+            row = self._rows[next(self._indexes[hash(text.source)])]
+            chosen = greedy(row.article.sentences, row.reference_tokens)
+            extracts.append(
+                Extract.of(row.article, chosen[: asked.sentences or None], asked.word_limit)
+            )
+        return extracts

@@ -1,0 +1,43 @@
+"""A summary made of the source's own sentences."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from data_pipeline.documents import Summary
+from data_pipeline.options import within
+from data_pipeline.text import Text
+
+
+@dataclass(frozen=True)
+class Extract(Summary):
+    """Sentences of the source, in its order and its own characters.
+
+    Attributes:
+        positions: Each one's place among the source's sentences, from 0.
+        probabilities: Each one's p(y = 1) of Eq. 10; 1 where no model was asked.
+    """
+
+    positions: tuple[int, ...]
+    probabilities: tuple[float, ...]
+
+    @classmethod
+    def of(
+        cls,
+        text: Text,
+        chosen: Iterable[int],
+        max_words: int,
+        probabilities: Sequence[float] | None = None,
+        tokens_read: int | None = None,
+    ) -> Self:
+        """The sentences of `text` at the `chosen` positions, as far as they fit `max_words`."""
+        bounds, positions = text.bounds, sorted(chosen)
+        sentences = within([text.written(*bounds[position]) for position in positions], max_words)
+        kept = tuple(positions[: len(sentences)])
+        return cls(
+            sentences,
+            len(text.tokens) if tokens_read is None else tokens_read,
+            len(text.tokens),
+            kept,
+            tuple(probabilities[position] if probabilities else 1.0 for position in kept),
+        )
