@@ -153,6 +153,10 @@ class Split:
     def publishers(self) -> NDArray[np.str_]:
         return self.listing["publisher"].astype(str)
 
+    def ids(self) -> list[str]:
+        every = dict(self.corpus.query("SELECT number, id FROM rows"))
+        return [every[number] for number in self.numbers.tolist()]
+
     def select(self, which: NDArray[Any]) -> "Split":
         """The rows at these indexes, or where this mask is true."""
         return Split(self.corpus, self.listing[which])

@@ -64,6 +64,9 @@ class Vocabulary:
     def __contains__(self, token: str) -> bool:
         return token in self._ids
 
+    def spelling(self, token: str) -> str | None:
+        return self.spellings[self._ids[token]] if token in self._ids else None
+
     def encode(self, tokens: Iterable[str], extra: Mapping[str, int] | None = None) -> list[int]:
         """Each token's id: its own, else the one in `extra`, else `UNK`."""
         known, other = self._ids.get, (extra or {}).get

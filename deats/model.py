@@ -1,6 +1,5 @@
 """DEATS: the layers put together (Fig. 1, Algorithm 1), and its loss (Eq. 13, 16)."""
 
-import functools
 from typing import Any, NamedTuple
 
 import keras
@@ -16,7 +15,10 @@ from data_pipeline.initial_weights import initialize
 from data_pipeline.inputs import Texts
 from data_pipeline.vocabulary import PAD, START, UNK, Vocabulary
 from deats import layers
+from deats.decoding import Decoding
+from deats.search import Search
 from deats.settings import Settings
+from deats.summarizer import summarize
 
 _PARTS = (
     "primary_encoder",
@@ -104,6 +106,7 @@ class Deats(keras.Model):
             words, settings.bottleneck_size, settings.pointer, settings.dropout, name="output"
         )
 
+        self._search = Search(self)
         self._build_layers()
         given = primary_encoder, importance_weights, secondary_encoder, decoder, attention
         given += (pointer_generator,)
@@ -264,13 +267,7 @@ class Deats(keras.Model):
 
     def summarize(self, texts: Texts, **options: Any) -> list[Summary]:
         """A summary of each text. `deats.decoding.Decoding` lists the options."""
-        return self._summarizer(texts, **options)
-
-    @functools.cached_property
-    def _summarizer(self) -> Any:
-        from deats.summarizer import Summarizer
-
-        return Summarizer(self)
+        return summarize(self._search, texts, Decoding.of(self.settings, **options))
 
     def get_config(self) -> dict[str, Any]:
         return {

@@ -3,11 +3,29 @@
 import dataclasses
 
 from data_pipeline.errors import UserError
-from data_pipeline.settings import TrainingSettings, setting
+from data_pipeline.settings import Checked, TrainingSettings, setting
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Settings(TrainingSettings):
+class SearchSettings(Checked):
+    """What no weight depends on, so that it can be set again when decoding."""
+
+    stage_length: int = setting(20, "K: words decoded between two secondary encodings", least=1)
+    beam_size: int = setting(4, "hypotheses kept by the search", least=1, most=64)
+    min_length: int = setting(35, "fewest tokens in a summary", least=0)
+    max_length: int = setting(100, "most tokens in a summary", least=1, most=1000)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.max_length < self.min_length:
+            raise UserError(
+                f"--max_length={self.max_length} is under --min_length={self.min_length}: "
+                "raise the first or lower the second"
+            )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Settings(SearchSettings, TrainingSettings):
     """Everything that defines a DEATS model: how it is built, trained and decoded."""
 
     embedding_size: int = setting(128, "size of a word's vector", least=1)
@@ -18,7 +36,6 @@ class Settings(TrainingSettings):
     attention_query: str = setting(
         "current", "which decoder state attends in Eq. 7", choices=("current", "previous")
     )
-    stage_length: int = setting(20, "K: words decoded between two secondary encodings", least=1)
     source_length: int = setting(400, "tokens read of an article", least=1)
     target_length: int = setting(100, "tokens learned of a summary", least=1)
 
@@ -36,17 +53,8 @@ class Settings(TrainingSettings):
         0.0, "share of --steps that read half of --source_length", least=0, most=1
     )
 
-    beam_size: int = setting(4, "hypotheses kept by the search", least=1, most=64)
-    min_length: int = setting(35, "fewest tokens in a summary", least=0)
-    max_length: int = setting(100, "most tokens in a summary", least=1, most=1000)
-
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.max_length < self.min_length:
-            raise UserError(
-                f"--max_length={self.max_length} is under --min_length={self.min_length}: "
-                "raise the first or lower the second"
-            )
         if self.tied_embeddings and self.bottleneck_size != self.embedding_size:
             raise UserError(
                 f"--tied_embeddings needs --bottleneck_size={self.embedding_size}, the size of "

@@ -1,7 +1,7 @@
 """The `deats` command: picks a subcommand, parses its flags, and prints a mistake as one line.
 
 A subcommand is a module of `experiments.commands` with `define_flags(values)` and
-`run(values, *arguments)`. Its docstring is its help.
+`run(values, *arguments)`, which may return an exit status. Its docstring is its help.
 """
 
 import importlib
@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from absl import flags
 
 from data_pipeline.errors import InputWarning, UserError
+from experiments.allocator import keep_freed_memory
 
 COMMANDS = {
     "summarize": "summarize files, folders or standard input",
@@ -31,6 +32,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console may lack some of a text's letters
+    keep_freed_memory()
     sys.exit(run(sys.argv[1:]))
 
 
@@ -39,29 +41,30 @@ def run(arguments: Sequence[str]) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", InputWarning)
-            warnings.showwarning = lambda message, *_, **__: _tell(f"warning: {message}")
-            _dispatch(arguments)
+            warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+            status = _dispatch(arguments)
             sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush fails
+        return 0
     except (UserError, flags.Error) as error:
-        _tell(f"error: {error}")
+        tell(f"error: {error}")
         return 1
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        _tell(f"error: {place}{error.strerror or error}")
+        tell(f"error: {place}{error.strerror or error}")
         return 1
     except KeyboardInterrupt:
         return 130
-    return 0
+    return status or 0
 
 
-def _dispatch(arguments: Sequence[str]) -> None:
+def _dispatch(arguments: Sequence[str]) -> int | None:
     if not arguments or arguments[0] in _HELP:
         print("usage: deats COMMAND [--flag=value ...]\n")
         print("\n".join(f"  {name:10} {purpose}" for name, purpose in COMMANDS.items()))
         print("\n`deats COMMAND --help` lists a command's flags.")
-        return
+        return 0
     name = arguments[0]
     if name not in COMMANDS:
         raise UserError(f"unknown command {name!r}: expected one of {', '.join(COMMANDS)}")
@@ -71,12 +74,12 @@ def _dispatch(arguments: Sequence[str]) -> None:
     if _HELP.intersection(arguments):
         listing = [line for line in values.get_help().splitlines() if line.startswith(" ")]
         print(command.__doc__, *listing, sep="\n")
-        return
+        return 0
     rest = values(list(arguments))[1:]
     if rest and len(inspect.signature(command.run).parameters) == 1:
         raise UserError(f"unexpected argument {rest[0]!r}: put quotes around a path with spaces")
-    command.run(values, *rest)
+    return command.run(values, *rest)
 
 
-def _tell(message: str) -> None:
+def tell(message: str) -> None:
     print("deats:", " ".join(message.splitlines()), file=sys.stderr)

@@ -11,7 +11,7 @@ Tensors = tuple[tf.Tensor, ...]
 
 
 def hidden(keys: tf.Tensor, query: tf.Tensor, coverage: tf.Tensor, w_c: tf.Tensor) -> tf.Tensor:
-    """The tanh of Eq. 15, `[..., S, A]`, from `keys`, `query` `[..., A]` and coverage `[..., S]`."""
+    """The tanh `[..., S, A]` of Eq. 15, for a query `[..., A]` and its coverage `[..., S]`."""
     return tf.tanh(keys + query[..., None, :] + coverage[..., None] * w_c)
 
 

@@ -9,6 +9,7 @@ import tensorflow as tf
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError
 from data_pipeline.sampling import BatchOrder, batches_in_turn
+from experiments.evaluation import mean_f1
 from experiments.training import checkpoints, devices, rows
 from experiments.training.monitor import Monitor
 from experiments.training.pause import Pause
@@ -138,8 +139,6 @@ class _Run:
             self.folder.keep(model)
         samples = []
         if shown := list(held_out.sample(settings.rouge_size)):
-            from experiments.evaluation import mean_f1
-
             summaries = [each.sentences for each in model.summarize(row.article for row in shown)]
             figures |= mean_f1(summaries, shown)
             pairs = zip(summaries[:_SAMPLES_SHOWN], shown, strict=False)

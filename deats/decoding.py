@@ -1,0 +1,40 @@
+"""The options of `Deats.summarize`, and the lengths that they allow a summary."""
+
+import dataclasses
+import math
+from typing import Any, Self
+
+from data_pipeline.options import Options
+from deats.settings import SearchSettings
+
+_DUC = {"stage_length": 10, "min_length": 0}
+_TOKENS_PER_WORD = 1.25
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Decoding(Options, SearchSettings):
+    """How to decode. `sentences` is an upper limit here."""
+
+    @classmethod
+    def of(cls, stored: SearchSettings, **options: Any) -> Self:
+        """`options` over the settings `stored` with a model, or over the paper's if asked for."""
+        decoding = options.get("decoding", "reader")
+        if decoding == "reader":
+            names = (field.name for field in dataclasses.fields(SearchSettings))
+            defaults = {name: getattr(stored, name) for name in names}
+        else:
+            defaults = {"stage_length": stored.stage_length} | (_DUC if decoding == "duc" else {})
+        return cls().replace(**defaults | options)
+
+    @property
+    def for_reader(self) -> bool:
+        return self.decoding == "reader"
+
+    def lengths(self, source_length: int) -> tuple[int, int]:
+        """The fewest and the most tokens in the summary of a source of this many."""
+        most, budget = self.max_length, self.word_limit
+        if self.for_reader:
+            most, budget = min(most, source_length), math.ceil(budget * _TOKENS_PER_WORD)
+        most = min(most, budget or most)
+        least = min(self.min_length, source_length // 2, budget // 2 if budget else most)
+        return least, most

@@ -1,0 +1,137 @@
+"""Decodes DEATS a word at a time. Each hypothesis has its own C^d, h^s_m and coverage."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from data_pipeline.sentences import QUOTES, STOPS
+from data_pipeline.vocabulary import PAD, START, STOP, UNK, Vocabulary
+from deats.beam import Hypothesis, beam_search, forbid_repeated_trigrams
+from deats.decoding import Decoding
+
+if TYPE_CHECKING:
+    from deats.model import Article, Deats
+
+
+class State(NamedTuple):
+    """What each hypothesis carries from one step to the next."""
+
+    hidden: tf.Tensor  # [B, N, H], h^d
+    total: tf.Tensor  # [B, N, H], the sum of h^d so far
+    decoded: tf.Tensor  # [B, N, H], C^d
+    secondary: tf.Tensor  # [B, N, H], h^s_m at the start of a stage, else zero
+    coverage: tf.Tensor  # [B, N, S]
+
+
+class Search:
+    """The compiled beam search of one model."""
+
+    def __init__(self, model: "Deats") -> None:
+        self.model = model
+        self._traced: dict[tuple[int, bool, bool], Any] = {}
+        # Compiled apart, these keep no intermediate values. XLA is slower at the rest on a CPU.
+        compiled = {"jit_compile": True, "autograph": False, "reduce_retracing": True}
+        self._reread = tf.function(lambda *inputs: model.reread(*inputs)[::2], **compiled)
+        self._attend = tf.function(lambda *inputs: model.attention(*inputs), **compiled)
+
+    def __call__(self, source: NDArray[np.int32], decoding: Decoding) -> Hypothesis:
+        """The best summary of each row of extended ids in `source` `[B, S]`."""
+        key = decoding.beam_size, decoding.for_reader, self.model.covered
+        if key not in self._traced:
+            signature = [tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 0)]
+            self._traced[key] = tf.function(
+                lambda *inputs: self._search(*inputs, *key[:2]), signature, autograph=False
+            )
+        lengths = [decoding.lengths(length) for length in np.count_nonzero(source, axis=1)]
+        least, most = np.array(lengths, np.int32).T
+        return self._traced[key](source, least, most, decoding.stage_length)
+
+    def start(self, article: "Article", hypotheses: int) -> State:
+        """The state before the first word. All hypotheses share the first stage's rereading."""
+        hidden = article.encoding.final[:, None]
+        zero = tf.zeros_like(hidden)
+        coverage = tf.zeros_like(article.source, hidden.dtype)[:, None]
+        state = State(hidden, zero, *self._reread(article, zero, tf.constant(0)), coverage)
+        return State(*(tf.tile(part, [1, hypotheses, 1]) for part in state))
+
+    def step(
+        self, article: "Article", state: State, index: tf.Tensor, last: tf.Tensor, length: tf.Tensor
+    ) -> tuple[tf.Tensor, State]:
+        """P_w `[B, N, V + S]` of word `index` after the ids `last` `[B, N]`, with K = `length`."""
+        model = self.model
+        decoded, secondary = tf.cond(
+            (index > 0) & (index % length == 0),
+            lambda: self._reread(article, state.total, index),
+            lambda: (state.decoded, state.secondary),
+        )
+        words = model.embed(last)
+        flat = [tf.reshape(x, [-1, x.shape[-1]]) for x in (words, state.hidden, secondary)]
+        hidden = model.advance(flat[0][:, None], *flat[1:])
+        hidden = tf.reshape(hidden, [-1, last.shape[1], state.hidden.shape[-1]])
+        query = hidden if model.settings.attention_query == "current" else state.hidden
+        attention = self._attend(article.memory, query, state.coverage)
+        prediction = model.predict_word(article, hidden, attention, words, decoded)
+        coverage = state.coverage + attention if model.covered else state.coverage
+        following = State(hidden, state.total + hidden, decoded, tf.zeros_like(secondary), coverage)
+        return prediction.distribution(attention, article.source), following
+
+    def _search(
+        self,
+        source: tf.Tensor,
+        least: tf.Tensor,
+        most: tf.Tensor,
+        stage_length: tf.Tensor,
+        size: int,
+        for_reader: bool,
+    ) -> Hypothesis:
+        article, vocabulary = self.model.read(source), self.model.vocabulary
+        allowed = _allowed(source, vocabulary, for_reader)[:, None]
+        endings = [i for i in vocabulary.encode(sorted(STOPS | QUOTES | {")"})) if i != UNK]
+
+        def next_token(
+            index: tf.Tensor, tokens: tf.Tensor, state: State
+        ) -> tuple[tf.Tensor, State]:
+            last = tf.gather(tokens, index, axis=2)
+            probabilities, state = self.step(article, state, index, last, stage_length)
+            probabilities *= allowed
+            if for_reader:
+                probabilities = forbid_repeated_trigrams(probabilities, index, tokens)
+                inside = tf.where(
+                    tf.reduce_all(last[..., None] != tf.constant(endings, tf.int32), 2)
+                )
+                stops = tf.pad(inside, [[0, 0], [0, 1]], constant_values=STOP)
+                never = tf.zeros_like(stops[:, 0], probabilities.dtype)
+                probabilities = tf.tensor_scatter_nd_update(probabilities, stops, never)
+            return probabilities, state
+
+        return beam_search(next_token, self.start(article, size), size, least, most)
+
+
+def _allowed(source: tf.Tensor, vocabulary: Vocabulary, for_reader: bool) -> tf.Tensor:
+    """`[B, V + S]`, 1 for each word that may be written.
+
+    A reader is never shown UNK, nor a name or a number that the article does not have.
+    """
+    free = np.ones(len(vocabulary), np.float32)
+    if for_reader:
+        free[:] = [not _is_specific(spelling) for spelling in vocabulary.spellings]
+    free[[PAD, UNK, START, STOP]] = 0, not for_reader, 0, 1
+    width = len(vocabulary) + tf.shape(source)[1]
+    rows = tf.broadcast_to(tf.range(tf.shape(source)[0])[:, None], tf.shape(source))
+    present = tf.scatter_nd(
+        tf.stack([rows, source], 2),
+        tf.cast(source != PAD, tf.float32),
+        [tf.shape(source)[0], width],
+    )
+    return tf.maximum(tf.sign(present), tf.pad(free, [[0, tf.shape(source)[1]]]))
+
+
+_NUMBERS = frozenset(
+    ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred", "hundreds", "thousand", "thousands", "million", "millions", "billion", "billions", "trillion", "dozen", "dozens"]
+)
+
+
+def _is_specific(spelling: str) -> bool:
+    return spelling in _NUMBERS or any(each.isupper() or each.isdigit() for each in spelling)

@@ -1,0 +1,84 @@
+"""usage: deats summarize [--model=MODEL] [--flag=value ...] FILE|FOLDER|- ...
+
+Summarizes each document. A folder is read recursively, in sorted order, a corpus file gives a
+summary for each row, and - is standard input. A file that cannot be read is named, the rest are
+summarized, and the exit status is 1.
+"""
+
+import itertools
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from absl import flags
+
+from data_pipeline.documents import Document, Summary
+from data_pipeline.errors import InputWarning, UserError
+from data_pipeline.readers import ReadOptions, read_documents
+from data_pipeline.text import tokenize
+from experiments import cli, models, setting_flags, summary_output
+
+_GROUP = 256  # documents summarized and written at a time
+_WARNINGS_BY_NAME = 5
+
+
+def define_flags(values: flags.FlagValues) -> None:
+    own = {"flag_values": values}
+    flags.DEFINE_string("model", "deats", "deats, aes, lead, a run folder or a .keras file.", **own)
+    flags.DEFINE_enum("format", "text", ["text", "jsonl"], "How to write the summaries.", **own)
+    flags.DEFINE_string("out", None, "The file to write, in UTF-8; else standard output.", **own)
+    flags.DEFINE_string("article_column", None, "A corpus file's column of articles.", **own)
+    setting_flags.define(values, models.OPTIONS)
+
+
+def run(values: flags.FlagValues, *paths: str) -> int:
+    if not paths:
+        raise UserError("nothing to summarize: expected files, folders, or - for standard input")
+    summary_output.check_destination(values.out, [*paths, values.model])
+    failures = []
+
+    def fail(error: UserError) -> None:
+        failures.append(error)
+        cli.tell(f"error: {error}")
+
+    documents = read_documents(paths, ReadOptions(article_column=values.article_column), fail)
+    group = list(itertools.islice(documents, _GROUP))
+    if group:
+        model, options = models.load(values.model), setting_flags.given(values, models.OPTIONS)
+        model.summarize([], **options)  # a wrong option is refused before --out is emptied
+        several, partly_read = len(group) > 1, 0
+        with summary_output.opened(values.out) as file:
+            while group:
+                for document, summary in zip(group, _summaries(model, group, options), strict=True):
+                    partly_read += _warn(document, summary, partly_read < _WARNINGS_BY_NAME)
+                    if values.format == "jsonl":
+                        print(
+                            summary_output.json_line(document.id, summary.sentences, file),
+                            file=file,
+                        )
+                    else:
+                        text = " ".join(summary.text.split())
+                        print(f"==> {document.id} <==\n{text}\n" if several else text, file=file)
+                file.flush()
+                group = list(itertools.islice(documents, _GROUP))
+        if partly_read > _WARNINGS_BY_NAME:
+            cli.tell(f"warning: in all, {partly_read:,} texts were read only in part")
+    return int(bool(failures))
+
+
+def _summaries(
+    model: models.Summarizer, group: Sequence[Document], options: dict[str, Any]
+) -> Sequence[Summary]:
+    texts = (tokenize(each.article, sentence_per_line=each.labels is not None) for each in group)
+    return model.summarize(texts, **options)
+
+
+def _warn(document: Document, summary: Summary, if_partly_read: bool) -> bool:
+    """Warns of an empty text, and perhaps of one read in part. Tells whether it was."""
+    partly_read = summary.tokens_read < summary.tokens_in_source
+    if not summary.tokens_in_source:
+        warnings.warn(f"{document.id} is empty, and so is its summary", InputWarning, stacklevel=1)
+    elif partly_read and if_partly_read:
+        read = f"{summary.tokens_read:,} of its {summary.tokens_in_source:,} tokens"
+        warnings.warn(f"{document.id}: the model read only {read}", InputWarning, stacklevel=1)
+    return partly_read

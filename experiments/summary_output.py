@@ -1,0 +1,38 @@
+"""Writes summaries out, to standard output or to the file that `--out` names."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from data_pipeline.errors import UserError
+from experiments.evaluation import as_lines
+
+
+def check_destination(out: str | None, inputs: Iterable[str | None]) -> None:
+    """Refuses, before any work is done, a file that cannot be made or would replace an input."""
+    if out is None:
+        return
+    path = Path(out).resolve()
+    if path.is_dir() or not path.parent.is_dir():
+        raise UserError(f"--out is {out}: expected a file in a folder that exists")
+    for name in filter(None, inputs):
+        source = Path(name)
+        if path.is_relative_to(source.resolve()) or (
+            path.exists() and source.exists() and path.samefile(source)
+        ):
+            raise UserError(f"--out is {out}, which is or lies in the input {name}: name another")
+
+
+def opened(out: str | None) -> contextlib.AbstractContextManager[TextIO]:
+    if out is None:
+        return contextlib.nullcontext(sys.stdout)
+    return Path(out).open("w", encoding="utf-8", errors="backslashreplace")
+
+
+def json_line(name: str, sentences: Sequence[str], file: TextIO) -> str:
+    """A row of JSON Lines. It escapes what the encoding of `file` might lose."""
+    escaped = not (file.encoding or "").lower().startswith("utf")
+    return json.dumps({"id": name, "summary": as_lines(sentences)}, ensure_ascii=escaped)
