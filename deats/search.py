@@ -14,6 +14,12 @@ from deats.decoding import Decoding
 if TYPE_CHECKING:
     from deats.model import Article, Deats
 
+_NUMBERS = frozenset(
+    "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred "
+    "hundreds thousand thousands million millions billion billions trillion dozen dozens".split()
+)
+
 
 class State(NamedTuple):
     """What each hypothesis carries from one step to the next."""
@@ -126,11 +132,6 @@ def _allowed(source: tf.Tensor, vocabulary: Vocabulary, for_reader: bool) -> tf.
         [tf.shape(source)[0], width],
     )
     return tf.maximum(tf.sign(present), tf.pad(free, [[0, tf.shape(source)[1]]]))
-
-
-_NUMBERS = frozenset(
-    ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred", "hundreds", "thousand", "thousands", "million", "millions", "billion", "billions", "trillion", "dozen", "dozens"]
-)
 
 
 def _is_specific(spelling: str) -> bool:
