@@ -1,7 +1,50 @@
-"""AES, the attentive extractive summarizer of Feng et al., and its baselines."""
+"""AES, the attentive extractive summarizer of Feng et al., and its baselines.
+
+Importing this package does not load TensorFlow; `load`, the three models and `aes.layers` do.
+"""
+
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from aes.baselines import Lead, Oracle
 from aes.extract import Extract
+from aes.reading import Reading
 from aes.selection import Selection
+from aes.settings import PRESETS, Settings
+from data_pipeline import model_files
 
-__all__ = ["Extract", "Lead", "Oracle", "Selection"]
+if TYPE_CHECKING:
+    from aes.model import NNSE, BiAES, Extractive, UniAES
+
+__all__ = [
+    "NNSE",
+    "PRESETS",
+    "BiAES",
+    "Extract",
+    "Lead",
+    "Oracle",
+    "Reading",
+    "Selection",
+    "Settings",
+    "UniAES",
+    "load",
+]
+
+_SHIPPED = Path(__file__).with_name("shipped")
+
+
+def load(path: str | Path | None = None) -> "Extractive":
+    """The model in a `.keras` file or a run folder; by default the shipped Bi-AES."""
+    with model_files.opening(_SHIPPED if path is None else path, "aes") as file:
+        import keras
+
+        import aes.model  # noqa: F401  (registers the classes with Keras)
+
+        return keras.saving.load_model(file, compile=False)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'aes' has no attribute {name!r}")
+    return getattr(importlib.import_module("aes.model"), name)

@@ -8,6 +8,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from data_pipeline.corpus import Row, Split
+from data_pipeline.text import Text
 from data_pipeline.vocabulary import PAD, STOP, Vocabulary
 
 Order = Iterable[NDArray[np.int64]]  # each batch's indexes into a split
@@ -66,3 +67,56 @@ def pointer_batches(
 
     ids = tf.TensorSpec([None, None], tf.int32)
     return dataset(build, PointerBatch(ids, ids), rows, order)
+
+
+class SentenceBatch(NamedTuple):
+    """Articles as sentences of ids, padded with `PAD`, and which of them to extract.
+
+    Attributes:
+        words: `[B, N, L]` int32. A padding sentence is all `PAD`.
+        labels: `[B, N]` int32, 1 or 0; 0 at padding.
+    """
+
+    words: tf.Tensor
+    labels: tf.Tensor
+
+
+def sentence_ids(
+    text: Text, vocabulary: Vocabulary, sentence_length: int, start: int = 0, end: int | None = None
+) -> NDArray[np.int32]:
+    """`[N, L]`, the ids of sentences `[start, end)` of `text`, each cut to `sentence_length`."""
+    edges = np.array([0, *text.sentence_ends][start : None if end is None else end + 1])
+    ids = np.array(vocabulary.encode(text.tokens[edges[0] : edges[-1]]), np.int32)
+    places = edges[:-1, None] + np.arange(min(np.diff(edges).max(), sentence_length))
+    return np.where(places < edges[1:, None], ids.take(places - edges[0], mode="clip"), PAD)
+
+
+def pad_documents(documents: Sequence[NDArray[np.int32]]) -> NDArray[np.int32]:
+    """`[B, N, L]` from the `sentence_ids` of B documents."""
+    shape = np.max([ids.shape for ids in documents], axis=0)
+    padded = np.full((len(documents), *shape), PAD, np.int32)
+    for block, ids in zip(padded, documents, strict=True):
+        block[: ids.shape[0], : ids.shape[1]] = ids
+    return padded
+
+
+def sentence_batches(
+    rows: Split, order: Order, vocabulary: Vocabulary, document_length: int, sentence_length: int
+) -> tf.data.Dataset:
+    """A `SentenceBatch` for each entry of `order`, cut to the given lengths.
+
+    `rows` must have labels: `data_pipeline.oracle.labelled` gives any rows theirs.
+    """
+
+    def build(batch: list[Row]) -> SentenceBatch:
+        documents, labels = [], []
+        for row in batch:
+            assert row.labels is not None, f"the row {row.id} has no labels"
+            documents.append(
+                sentence_ids(row.article, vocabulary, sentence_length, 0, document_length)
+            )
+            labels.append(row.labels[:document_length])
+        return SentenceBatch(pad_documents(documents), pad(labels))
+
+    spec = SentenceBatch(*(tf.TensorSpec([None] * rank, tf.int32) for rank in (3, 2)))
+    return dataset(build, spec, rows, order)

@@ -37,9 +37,14 @@ class Kind(NamedTuple):
         return getattr(importlib.import_module(self.package), self.name)
 
 
-TRAINABLE = {"deats": Kind("deats", "Deats", deats.PRESETS)}
+TRAINABLE = {
+    "deats": Kind("deats", "Deats", deats.PRESETS),
+    "uni-aes": Kind("aes", "UniAES", aes.PRESETS),
+    "bi-aes": Kind("aes", "BiAES", aes.PRESETS),
+    "nn-se": Kind("aes", "NNSE", aes.PRESETS),
+}
 OPTIONS = [Decoding, aes.Selection]  # what `summarize` takes, over all the models
-_LOADERS: dict[str, Callable[..., Any]] = {"deats": deats.load, "lead": aes.Lead}
+_LOADERS: dict[str, Callable[..., Any]] = {"deats": deats.load, "aes": aes.load, "lead": aes.Lead}
 
 
 def load(name: str, rows: Split | None = None) -> Any:
