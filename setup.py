@@ -3,7 +3,7 @@ from pathlib import Path
 from setuptools import find_packages, setup
 
 PACKAGES = ("deats", "aes", "data_pipeline", "experiments")
-DOCUMENTS = ["pypdf[crypto]>=6", "python-docx>=1.1", "trafilatura>=2"]  # PDF, Word and HTML
+DOCUMENTS = ["pypdf[crypto]>=6", "python-docx>=1.1", "trafilatura>=2.4"]  # PDF, Word and HTML
 
 setup(
     name="deats",

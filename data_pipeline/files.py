@@ -3,6 +3,7 @@
 import bz2
 import contextlib
 import gzip
+import logging
 import lzma
 import os
 import re
@@ -23,14 +24,19 @@ _HARMLESS_BYTES = 10_000_000
 _BLOCK = 8_000_000
 _LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
 
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # `decode` says it, with the file's name
+
 
 def decode(data: bytes, name: str) -> str:
     """The text in `data`, which came from `name`."""
     if not data:
         return ""
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+    text = decoded.unicode_markup
     if text is None or "\0" in text:
         raise UserError(f"{name} is a binary file: expected text")
+    if decoded.contains_replacement_characters:
+        raise UserError(f"{name} has bytes of no known encoding: expected text in UTF-8")
     return text
 
 
@@ -60,7 +66,7 @@ def read_lines(path: Path, name: str | None = None) -> Iterator[str]:
             check_size(len(block) - block.rfind(b"\n") - 1 + len(rest), f"a line of {name}")
             total += len(block) + len(rest)
             if path.suffix.lower() in COMPRESSIONS:
-                check_expansion(total, path, name)
+                check_expansion(total, os.lseek(file.fileno(), 0, os.SEEK_CUR), name)
             if rest and b"\0" in block:
                 raise UserError(f"{name} is a binary file, or UTF-16 over 8 MB: expected UTF-8")
             yield from (line[0] for line in _LINE.finditer(decode(block + rest, name)))
@@ -81,9 +87,9 @@ def check_size(size: int, name: str) -> None:
         raise UserError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB: split it")
 
 
-def check_expansion(size: int, path: Path, name: str) -> None:
-    """Refuses the compressed file at `path` if `size` bytes are more than text could give."""
-    if size > max(_HARMLESS_BYTES, MAX_EXPANSION * path.stat().st_size):
+def check_expansion(size: int, packed_size: int, name: str) -> None:
+    """Refuses compressed data that gives more than any real text would."""
+    if size > max(_HARMLESS_BYTES, MAX_EXPANSION * packed_size):
         raise UserError(
             f"{name} expands past the limit of {MAX_EXPANSION} times its size: "
             "unpack it yourself if that is meant"

@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from data_pipeline import files
 from data_pipeline.errors import UserError
 from data_pipeline.readers.folders import walk
 from data_pipeline.readers.inputs import File
@@ -43,7 +42,7 @@ def _unpack(archive: File, folder: Path) -> None:
         if path.anchor or ".." in path.parts:
             raise UserError(f"{archive} holds {name!r}: expected only paths inside the archive")
         total += size + _MEMBER_OVERHEAD
-        files.check_expansion(total, archive.path, str(archive))
+        archive.check_expansion(total)
         target = folder.joinpath(*path.parts)
         target.parent.mkdir(parents=True, exist_ok=True)
         with content, target.open("wb") as copy:

@@ -83,6 +83,9 @@ class File:
     def is_named(self, pattern: str) -> re.Match[str] | None:
         return re.fullmatch(pattern, self.name, re.IGNORECASE | re.DOTALL)
 
+    def check_expansion(self, size: int) -> None:
+        files.check_expansion(size, self.path.stat().st_size, str(self))
+
     def data(self) -> bytes:
         return files.read_bytes(self.path, str(self))
 

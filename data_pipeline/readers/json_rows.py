@@ -9,18 +9,20 @@ from data_pipeline.errors import UserError
 from data_pipeline.readers.columns import Record, candidates
 from data_pipeline.readers.inputs import SPLIT_NAMES, File, ReadOptions
 
-
-def read_lines(file: File, options: ReadOptions) -> Iterator[Record]:
-    for number, line in enumerate(file.lines(), 1):
-        if line.strip():
-            yield _record(f"{file} line {number}", _parse(line.rstrip(), file, number))
+LINES = r".*\.(jsonl|ndjson)"
 
 
-def read_whole(file: File, options: ReadOptions) -> Iterator[Record]:
+def read(file: File, options: ReadOptions) -> Iterator[Record]:
+    """The content decides which it is: Hugging Face gives JSON Lines the suffix `.json`."""
     start = list(itertools.islice(filter(None, map(str.strip, file.lines())), 2))
-    if len(start) == 2 and start[0].startswith("{") and start[0].endswith("}"):
-        yield from read_lines(file, options)  # Hugging Face gives JSON Lines this suffix
-    elif start:
+    if not start:
+        return
+    row_a_line = len(start) == 2 and start[0].endswith("}")
+    if not start[0].startswith("[") and (row_a_line or file.is_named(LINES)):
+        for number, line in enumerate(file.lines(), 1):
+            if line.strip():
+                yield _record(f"{file} line {number}", _parse(line.rstrip(), file, number))
+    else:
         for number, row in enumerate(_rows(_parse(file.text(), file), file, options), 1):
             yield _record(f"{file} row {number}", row)
 

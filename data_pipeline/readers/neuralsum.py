@@ -9,6 +9,7 @@ from data_pipeline.errors import UserError
 from data_pipeline.readers.inputs import File, Source, publisher_of, warn_of
 from data_pipeline.tokenizer import scan
 
+_LABEL = re.compile(r"(?:^|\t|\s\s)[012]$")
 _ENTITY = re.compile(r"@entity\d+")
 _NAMED_ENTITY = re.compile(r"(@entity\d+):(.*)")
 _STARRED = re.compile(r"(?<!\S)\*++([^\s*]++)\*++")  # a highlight's word that the article lacks
@@ -25,7 +26,7 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _read(file: File, row_id: str) -> Document:
-    lines = (" ".join(line.split()) for line in file.lines())
+    lines = (" ".join(line.splitlines()).strip() for line in file.lines())
     parts = [list(part) for written, part in itertools.groupby(lines, bool) if written]
     names = {}
     if parts and all(matches := [_NAMED_ENTITY.fullmatch(line) for line in parts[-1]]):
@@ -43,12 +44,13 @@ def _read(file: File, row_id: str) -> Document:
     (url,), labelled, highlights = parts
     sentences, labels = [], []
     for number, line in enumerate(labelled, 1):
-        sentence, _, label = line.rpartition(" ")
-        if label not in ("0", "1", "2"):
-            raise UserError(f"{file} sentence {number} ends in {label!r:.20}: expected 0, 1 or 2")
-        if scan(sentence := restore(sentence))[0]:  # a line without tokens is no sentence
+        if not _LABEL.search(line[-3:]):
+            raise UserError(
+                f"{file} sentence {number} ends in {line[-12:]!r}: expected tabs, then 0, 1 or 2"
+            )
+        if scan(sentence := restore(line[:-1].strip()))[0]:  # a line without tokens is no sentence
             sentences.append(sentence)
-            labels.append(int(label == "1"))  # 2 is "unsure"
+            labels.append(int(line[-1] == "1"))  # 2 is "unsure"
     return Document(
         row_id,
         "\n".join(sentences),

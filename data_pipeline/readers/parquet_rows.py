@@ -15,8 +15,7 @@ def read(file: File, options: ReadOptions) -> Iterator[Record]:
         try:
             table = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
             groups = map(table.metadata.row_group, range(table.num_row_groups))
-            size = sum(group.total_byte_size for group in groups)
-            files.check_expansion(size, file.path, str(file))
+            file.check_expansion(sum(group.total_byte_size for group in groups))
             batches = table.iter_batches(batch_size=64, use_threads=False)
             rows = (row for batch in batches for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):

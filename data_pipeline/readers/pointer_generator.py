@@ -55,7 +55,7 @@ def _read_chunk(file: File) -> Iterator[Document]:
             size = int.from_bytes(prefix, "little")
             if size > files.MAX_BYTES or len(record := stream.read(size)) < size:
                 raise UserError(f"{place} is cut short or of another format: {_EXPECTED}")
-            files.check_expansion(stream.tell(), file.path, str(file))
+            file.check_expansion(stream.tell())
             article, abstract = (files.decode(text, place) for text in _texts(record, place))
             yield Document(f"{file.place}:{number}", article, (untag(abstract),), split=file.split)
 

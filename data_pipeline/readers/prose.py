@@ -16,7 +16,6 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from data_pipeline import files
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
 from data_pipeline.readers.checks import check_length
@@ -48,7 +47,8 @@ def plain(file: File) -> str:
 
 def markdown(file: File) -> str:
     """Headings, paragraphs and list items, without code blocks, tables and images."""
-    source = _FRONT_MATTER.sub("", "\n".join(_markup(file).splitlines()))
+    lines = _markup(file).replace("\N{NO-BREAK SPACE}", " ").splitlines()
+    source = _FRONT_MATTER.sub("", "\n".join(lines))
     blocks = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(source)
     return _paragraphs(
         BeautifulSoup(block.content, "html.parser").get_text()
@@ -90,7 +90,7 @@ def word(file: File) -> str:
     with _library("docx", file, "a Word document") as docx:
         data = io.BytesIO(file.data())
         parts = zipfile.ZipFile(data).infolist()
-        files.check_expansion(sum(part.file_size for part in parts), file.path, str(file))
+        file.check_expansion(sum(part.file_size for part in parts))
         kept = "[not(ancestor::w:txbxContent or ancestor::w:del or ancestor::w:moveFrom)]"
         return _paragraphs(
             "".join(run.text for run in paragraph.xpath(f".//w:r{kept}"))

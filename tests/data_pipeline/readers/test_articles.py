@@ -67,7 +67,7 @@ FORMS = {
     "mac.txt": unicodedata.normalize("NFD", PROSE).replace("\n", "\r").replace(" of", "\xa0of"),
     "wrapped.txt": PROSE.replace("winter ", "winter\n").replace("first ", "first\n"),
     "notes.md": f"---\ntitle: News\n---\n![a boat](a.png)\n\n> {FIRST}\n\n```\nx = 1\n```\n\n"
-    + "a | b\n--|--\n1 | 2\n\n- "
+    + "a | b\n--|--\n1 | 2\n\n-\xa0"
     + SECOND.replace("Ada Lund", "[*Ada*\nLund](http://example.com)"),
     "page.html": PAGE,
     "report.docx": word_file(),
@@ -153,6 +153,7 @@ def test_a_prepared_corpus_gives_its_articles(tmp_path, articles):
         ("a.txt", b"", "is empty"),
         ("a.txt", b" \n", "is empty"),
         ("a.doc", b"\xd0\xcf\x11\xe0\0\0", "is a binary file"),
+        ("a.txt", b"\xef\xbb\xbf" + bytes(range(1, 256)), "no known encoding"),
         ("a.rtf", rb"{\rtf1 Hello}", "is Rich Text"),
         ("a.csv", b"id,text\n", "has no rows"),
         ("a.md", b"```\ncode\n```", "has no prose"),

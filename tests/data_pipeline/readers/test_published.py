@@ -189,7 +189,7 @@ def test_labelled_summaries_get_their_names_back(tmp_path, write, corpus):
 
 
 def test_a_missing_label_or_name_is_reported(write, corpus, refusal):
-    assert "sentence 2 ends in" in refusal(write("a.summary", LABELLED.replace("\t2", "")))
+    assert "sentence 2 ends in" in refusal(write("a.summary", LABELLED.replace("\t\t\t2", " 2")))
     with pytest.warns(InputWarning, match="@entity"):
         corpus(write("b.summary", LABELLED.replace("@entity1:Ada Lund\n", "")))
 

@@ -40,6 +40,7 @@ FORMS = {
     "cr.JSONL": json_lines().replace("\n", "\r"),
     "hugging face.json": json_lines(),
     "list.json": json.dumps(ROWS, indent=2, ensure_ascii=False),
+    "list.jsonl": json.dumps(ROWS),
     "wrapped.json": json.dumps({"version": 1, "data": ROWS}),
     "pandas.json": json.dumps({key: dict(enumerate(r[key] for r in ROWS)) for key in ROWS[0]}),
     "commas.csv": delimited(),
@@ -162,7 +163,7 @@ def test_an_unquoted_tsv_keeps_its_quotation_marks(write, corpus):
     ("name", "content", "cause"),
     [
         ("a.jsonl", json_lines()[:-9], "line 2 is cut short"),
-        ("a.jsonl", "\n[1]", "line 2 holds [1]"),
+        ("a.jsonl", json_lines() + "\n[1]", "line 4 holds [1]"),
         ("a.jsonl", '{"text": 5, "summary": "A"}', "line 1: 'text' holds 5"),
         ("a.jsonl", "[" * 100_000, "limit on nesting"),
         ("a.jsonl", "", "has no examples"),
