@@ -19,11 +19,13 @@ def map_chunks(function: Callable[[list[Item]], Result], items: Iterable[Item]) 
     stream = iter(items)
     chunks = iter(lambda: list(itertools.islice(stream, _CHUNK)), [])
     yield from map(function, itertools.islice(chunks, _CHUNKS_WORTH_WORKERS))
+    if not (first := next(chunks, None)):
+        return
     workers = loky.cpu_count()
     pending: collections.deque[loky.Future] = collections.deque()
     # Unlike multiprocessing's, loky's workers neither fork TensorFlow nor rerun the user's script.
     with loky.ProcessPoolExecutor(workers) as pool:
-        for chunk in chunks:
+        for chunk in itertools.chain([first], chunks):
             pending.append(pool.submit(function, chunk))
             if len(pending) > 2 * workers:
                 yield pending.popleft().result()

@@ -32,13 +32,14 @@ _NOT = rf"n['’]t{_END}"
 _HALVES = {"can": "not", "gon": "na", "wan": "na", "got": "ta"}
 
 _TOKEN = re.compile(
-    "({})".format(
+    r"(?!\s)({})".format(
         "|".join(
             [
-                # Most tokens are plain words, and need none of the rules below.
+                # Most tokens are plain words and marks, and need none of the rules below.
                 r"(?!cannot|gonna|wanna|gotta)[a-z]++(?=[ ,\n])",
+                r",|\.(?= )",
                 r"-[lr][rsc]b-",
-                rf"(?:[a-z]\.){{2,}}+{_END}",  # u.s.
+                rf"(?:[a-z]\.){{2,8}}+{_END}",  # u.s.
                 rf"(?:[a-z]\.){{1,8}}[a-z]{_END}",  # u.s
                 rf"(?:{'|'.join(map(re.escape, sorted(_ABBREVIATIONS)))})(?!\.|com{_END})",
                 rf"[a-hj-z]\.(?!\.|com{_END})",  # an initial

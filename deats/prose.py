@@ -11,6 +11,7 @@ from data_pipeline.vocabulary import Vocabulary
 _JOINS_LEFT = STOPS | {*",;:)]}%-/", "...", "n't", "'s", "'re", "'ve", "'ll", "'d", "'m"}
 _JOINS_RIGHT = frozenset("([{$£€#@-/")
 _PARTNERS = {"(": ")", "[": "]", '"': '"', "'": "'"}
+_LABEL = ("new", ":")
 _BEFORE_A_CAPITAL = STOPS | QUOTES | {":", "--"}
 
 
@@ -25,7 +26,7 @@ def write(
     """
     article = _Article(source, window, vocabulary)
     places = article.align(tokens)
-    opening, closing = _pair(tokens, [article.faces(place) for place in places])
+    opening, closing = _pair(tokens, [article.faces(places, i) for i in range(len(places))])
     sentences, pieces = [], list[str]()
     before, ended = None, False
     for i, token in enumerate(tokens):
@@ -33,6 +34,8 @@ def write(
             possessive = token == "'" and i > 0 and tokens[i - 1].endswith("s")
             if tidy and not possessive:
                 continue
+        if tidy and (ended or before is None) and _is_label(tokens, i):
+            continue
         if ended and i not in closing and token not in STOPS:
             sentences.append(pieces)
             pieces, before = [], None
@@ -101,15 +104,23 @@ class _Article:
             return None
         return self.spans[left][1] < self.spans[right][0] or right in self.starts
 
-    def faces(self, place: int | None) -> str | None:
-        """`open` or `close`, where the spaces around a quote show which it does."""
+    def faces(self, places: Sequence[int | None], i: int) -> str | None:
+        """`open` or `close`, where the source shows which a quote copied with its words does."""
+        place = places[i]
         if place is None or self.tokens[place] not in QUOTES:
             return None
         start, end = self.spans[place]
         left, right = self.text.source[max(0, start - 1) : start], self.text.source[end : end + 1]
-        if right.isalnum() != bool(left.strip()):
-            return "open" if right.isalnum() else "close"
+        if right.isalnum() and not left.strip() and place + 1 in places[i + 1 : i + 2]:
+            return "open"
+        if left.strip() and not right.isalnum() and place - 1 in places[i - 1 : i]:
+            return "close"
         return None
+
+
+def _is_label(tokens: Sequence[str], i: int) -> bool:
+    """Whether token `i` is part of `NEW:`, with which CNN marks a highlight as an update."""
+    return tuple(tokens[i : i + 2]) == _LABEL or tuple(tokens[max(0, i - 1) : i + 1]) == _LABEL
 
 
 def _shared(one: Sequence[str], other: Sequence[str]) -> int:

@@ -27,7 +27,7 @@ def run(
 
     @tf.custom_gradient
     def attend(*inputs: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], Tensors]]:
-        attention, coverage = _forward(*inputs, real)
+        attention, coverage = _forward(*map(tf.stop_gradient, inputs), real)
         return attention, lambda d_attention: _backward(*inputs, attention, coverage, d_attention)
 
     return attend(keys, queries, w_c, v_a)

@@ -40,7 +40,9 @@ def run(
     Returns:
         `[S, B·N, H]`, the state after each step.
     """
-    states, *kept = _forward(projected, weights, initial, by_gates, by_candidate)
+    # Unless it is told not to, an eager tape records the loop for autodiff all the same.
+    inputs = projected, weights, initial, by_gates, by_candidate
+    states, *kept = _forward(*map(tf.stop_gradient, inputs))
 
     def gradient(d_states: tf.Tensor) -> Tensors:
         d_projected, d_weights, d_initial, before, reset_before = _backward(

@@ -17,21 +17,16 @@ class Rows(NamedTuple):
 
 
 def choose(corpus: Corpus, settings: TrainingSettings) -> Rows:
-    """A corpus with no validation split gives up a twentieth of its training rows for one."""
+    """The usable rows of the settings' publishers; to validate, of any if those have none."""
     weights, everything = settings.publisher_weights(), corpus.split("train")
     if unknown := weights.keys() - set(everything.publishers):
         found = ", ".join(np.unique(everything.publishers)[:10]) or "none"
         raise UserError(f"--publishers names {min(unknown)!r}, but the corpus has: {found}")
     wanted = of_publishers(everything, weights)
     training = wanted.usable()
-    skipped = len(wanted) - len(training)
-    validation = of_publishers(corpus.split("validation"), weights).usable()
-    if not validation:
-        validation = training.sample(min(settings.validation_size, -(-len(training) // 20)))
-        training = training.select(~np.isin(training.numbers, validation.numbers))
-    if not training:
-        raise UserError(
-            "the corpus is too small to train on: expected rows with an article and a summary "
-            "in its training split, and one more to validate on"
-        )
-    return Rows(training, validation.sample(settings.validation_size), skipped)
+    held_out = corpus.split("validation").usable()
+    validation = of_publishers(held_out, weights) or held_out
+    for name, found in {"training": training, "validation": validation}.items():
+        if not found:
+            raise UserError(f"the corpus has no {name} row with both an article and a summary")
+    return Rows(training, validation.sample(settings.validation_size), len(wanted) - len(training))

@@ -1,0 +1,75 @@
+import pytest
+
+from data_pipeline.errors import UserError
+from data_pipeline.text import tokenize
+from data_pipeline.vocabulary import Vocabulary
+from deats import PRESETS, prose
+from deats.decoding import Decoding
+
+VOCABULARY = Vocabulary(["the", "police", "says", "Monday", "U.S.", "I", "it", "storm"])
+SOURCE = (
+    "Police said McAllister's 32-year-old iPhone cost $1,000 (about €900) in the U.S. "
+    "The storm hit AT&T hard. \"We can't say,\" the players' coach José said."
+)
+
+
+def write(tokens, source=SOURCE, tidy=True):
+    return prose.write(tokens.split(), tokenize(source), 400, VOCABULARY, tidy)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "expected"),
+    [
+        ("mcallister 's 32 - year - old iphone .", ["McAllister's 32-year-old iPhone."]),
+        ("iphone cost $ 1,000 ( about € 900 ) .", ["iPhone cost $1,000 (about €900)."]),
+        ("josé says the police hit at & t monday .", ["José says the police hit AT&T Monday."]),
+        ("it hit the u.s. . the storm hit .", ["It hit the U.S.", "The storm hit."]),
+        ('josé says " we ca n\'t say . " it hit .', ['José says "we can\'t say."', "It hit."]),
+        ("the players ' coach said .", ["The players' coach said."]),
+        ("we ca n't say , \" the coach said .", ["We can't say, the coach said."]),
+        ("it cost $ 1,000 ( about .", ["It cost $1,000 about."]),
+        ("the storm hit . police said the", ["The storm hit."]),
+        ("police said the", ["Police said the…"]),
+        ("new : the storm hit .", ["The storm hit."]),
+        ("", []),
+    ],
+)
+def test_tokens_become_prose(tokens, expected):
+    assert write(tokens, SOURCE.replace('"We', '"we')) == expected
+
+
+def test_a_tokenized_lower_case_source_still_gives_prose():
+    source = "on monday , i did n't see the u.s. team -lrb- 5 % -rrb- ."
+    assert write("i did n't see the u.s. team ( 5 % ) monday .", source) == [
+        "I didn't see the U.S. team (5%) Monday."
+    ]
+
+
+def test_nothing_is_dropped_from_what_a_table_scores():
+    assert write("new : it hit . ( police said", tidy=False) == ["New: it hit.", "(Police said"]
+
+
+def decoding(**options):
+    return Decoding.of(PRESETS["paper"].replace(min_length=50, beam_size=2), **options)
+
+
+def test_a_reader_gets_the_stored_options_and_a_table_the_papers():
+    assert (decoding().beam_size, decoding().lengths(400)) == (2, (50, 100))
+    published = decoding(decoding="paper")
+    assert (published.beam_size, published.stage_length, published.lengths(400)) == (
+        4,
+        20,
+        (35, 100),
+    )
+    duc = decoding(decoding="duc")
+    assert (duc.stage_length, duc.lengths(400)) == (10, (0, 30))
+
+
+def test_a_word_budget_or_a_short_source_lowers_the_minimum():
+    assert decoding(max_words=16).lengths(400) == (10, 20)
+    assert decoding().lengths(24) == (12, 24)
+
+
+def test_a_maximum_under_the_minimum_is_refused_naming_both():
+    with pytest.raises(UserError, match="--max_length=20 is under --min_length=50"):
+        decoding(max_length=20)

@@ -1,0 +1,87 @@
+"""The shipped model, as a reader meets it."""
+
+import concurrent.futures
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import deats
+from data_pipeline import InputWarning, UserError, open_corpus, tokenize
+
+ARTICLE = (Path(__file__).parents[2] / "examples" / "article.txt").read_text()
+FILE = Path(deats.__file__).with_name("shipped") / "model.keras"
+
+
+@pytest.fixture(scope="module")
+def model():
+    return deats.load()
+
+
+def test_it_is_small():
+    assert FILE.stat().st_size <= 15_000_000
+
+
+def test_an_article_gets_cased_whole_sentences_with_no_repeated_trigram(model):
+    (summary,) = model.summarize(ARTICLE)
+    assert len(summary.sentences) > 1 and "Skarnay" in summary.text
+    assert all(each.lstrip('"')[0].isupper() and each[-1] in '."' for each in summary.sentences)
+    assert "UNK" not in summary.text and " ." not in summary.text
+    tokens = tokenize(summary.text).tokens
+    trigrams = list(zip(tokens, tokens[1:], tokens[2:], strict=False))
+    assert len(set(trigrams)) == len(trigrams)
+    assert summary.tokens_read == len(tokenize(ARTICLE).tokens)
+
+
+def test_batch_mates_their_order_and_threads_change_nothing(model):
+    texts = [ARTICLE, ARTICLE[700:], ARTICLE * 2]
+    together = model.summarize(texts)
+    assert model.summarize(texts[::-1]) == together[::-1]
+    with concurrent.futures.ThreadPoolExecutor(3) as pool:
+        assert [alone for (alone,) in pool.map(model.summarize, texts)] == together
+    assert together[2].tokens_read == 400 < together[2].tokens_in_source
+
+
+@pytest.mark.parametrize(
+    "text", ["The shop closes at noon on Friday.", "The shop closes at noon. It opens at dawn."]
+)
+def test_a_short_text_grows_no_longer_and_gains_no_name_or_number(model, text):
+    (summary,) = model.summarize(text)
+    assert 0 < len(summary.text.split()) <= len(text.split())
+    later = [word for sentence in summary.sentences for word in sentence.split()[1:]]
+    assert all(word.islower() or word.strip(".,") in text for word in later)
+
+
+@pytest.mark.parametrize("limit", [3, 12, 30])
+def test_a_word_limit_ends_at_a_sentence_end_or_is_marked(model, limit):
+    (summary,) = model.summarize(ARTICLE, max_words=limit)
+    assert 0 < len(summary.text.split()) <= limit and summary.text[-1] in '."…'
+
+
+def test_an_empty_text_keeps_its_place_and_none_is_named(model):
+    with pytest.warns(InputWarning, match="position 1 is empty"):
+        assert [bool(each.text) for each in model.summarize(["Hi.", " ", "Bye."])] == [1, 0, 1]
+    with pytest.raises(UserError, match="position 1 is None"):
+        model.summarize(["Hi.", None])
+
+
+def test_summarize_evaluate_and_python_give_the_same_sentences(model, cli, tmp_path):
+    corpus, out = tmp_path / "corpus.jsonl", tmp_path / "out.jsonl"
+    corpus.write_text(json.dumps({"id": "a", "article": ARTICLE * 2, "highlights": "A ferry"}))
+    assert cli("evaluate", "--model=deats", f"--data={corpus}", f"--out={out}")[0] == 0
+    (summary,) = model.summarize(open_corpus(str(corpus)).split(None)[0].article.source)
+    assert json.loads(out.read_text())["summary"].splitlines() == list(summary.sentences)
+    status, output, error = cli("summarize", corpus)
+    assert (status, output) == (0, summary.text + "\n") and "a: the model read only 400 of" in error
+
+
+def test_a_model_cut_short_or_of_a_later_format_is_refused_by_name(tmp_path):
+    path = tmp_path / "model.keras"
+    path.write_bytes(FILE.read_bytes()[:-1000])
+    with pytest.raises(UserError, match=r"model\.keras is not a whole"):
+        deats.load(path)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("config.json", json.dumps({"config": {"format": 2}}))
+    with pytest.raises(UserError, match=r"model\.keras has format version 2"):
+        deats.load(path)

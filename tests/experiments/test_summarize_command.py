@@ -1,0 +1,95 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+STORY = "José paid €5. It was\nraining. The bus left. Nobody ran."
+LEAD = "José paid €5. It was raining. The bus left."
+
+
+@pytest.fixture
+def story(tmp_path):
+    path = tmp_path / "a story.txt"
+    path.write_text(STORY, encoding="utf-8")
+    return path
+
+
+def test_one_file_gives_its_summary_alone(cli, story):
+    assert cli("summarize", "--model=lead", story) == (0, LEAD + "\n", "")
+
+
+def test_a_folder_gives_each_summary_under_its_name_and_names_a_bad_file(cli, story):
+    story.with_name("b.txt").write_bytes(b"\x89PNG\0\0\0")
+    story.with_name("c.txt").write_text("Last one.")
+    status, output, error = cli("summarize", "--model=lead", story.parent)
+    assert output == f"==> a story.txt <==\n{LEAD}\n\n==> c.txt <==\nLast one.\n\n"
+    assert status == 1 and "b.txt" in error and error.count("\n") == 1
+
+
+def test_a_corpus_gives_a_row_for_each_row_and_an_empty_one_a_warning(cli, tmp_path):
+    rows = [
+        {"id": f"n{i}", "article": f"Story {i}. Its end." if i != 7 else ""} for i in range(300)
+    ]
+    corpus, out = tmp_path / "corpus.jsonl", tmp_path / "out.jsonl"
+    corpus.write_text("\n".join(map(json.dumps, rows)))
+    status, _, error = cli("summarize", "--model=lead", "--format=jsonl", f"--out={out}", corpus)
+    assert (status, error) == (0, "deats: warning: n7 is empty, and so is its summary\n")
+    assert list(map(json.loads, out.read_text().splitlines())) == [
+        {"id": row["id"], "summary": row["article"].replace(". ", ".\n")} for row in rows
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "does not exist"), (b"", "empty"), (b"\0\1\2\3", "binary")]
+)
+def test_a_missing_empty_or_binary_file_gets_one_line(cli, tmp_path, content, cause):
+    path = tmp_path / "file.txt"
+    if content is not None:
+        path.write_bytes(content)
+    status, output, error = cli("summarize", path)
+    assert (status, output, error.count("\n")) == (1, "", 1)
+    assert str(path) in error and cause in error.replace(str(path), "")
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("--model=gpt", "there is no model 'gpt'"),
+        ("--model={story}", "is not a whole .keras model"),
+        ("--model=oracle", "use it with `deats evaluate`"),
+        ("--format=xml", "value should be one of <text|jsonl>"),
+        ("--max_words=-1", "--max_words is -1: expected 0 or more"),
+        ("--beam_size=2", "--beam_size does not apply to this model"),
+        ("--out={story}", "which is or lies in the input"),
+        ("--out={story.parent}", "expected a file"),
+    ],
+)
+def test_a_wrong_flag_gets_one_line_and_overwrites_nothing(cli, story, flag, message):
+    kept = story.with_name("kept.txt")
+    kept.write_text("Earlier work.")
+    status, _, error = cli(
+        "summarize", "--model=lead", f"--out={kept}", flag.format(story=story), story
+    )
+    assert status == 1 and message in error and error.count("\n") == 1
+    assert (story.read_text("utf-8"), kept.read_text()) == (STORY, "Earlier work.")
+
+
+def test_an_ascii_console_gets_no_traceback_and_json_loses_nothing(story):
+    def output(*flags):
+        command = [sys.executable, "-m", "experiments", "summarize", "--model=lead", *flags, "-"]
+        console = os.environ | {"PYTHONIOENCODING": "ascii"}
+        return subprocess.check_output(command, input=STORY.encode(), env=console)
+
+    assert output().startswith(b"Jos? paid ?5.")
+    assert json.loads(output("--format=jsonl"))["summary"].startswith("José paid €5.")
+    output(f"--out={story}")
+    assert story.read_text("utf-8") == LEAD + "\n"
+
+
+def test_a_closed_pipe_is_a_quiet_exit(story):
+    command = [sys.executable, "-m", "experiments", "summarize", "--model=lead", story]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)

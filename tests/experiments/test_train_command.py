@@ -1,0 +1,79 @@
+import json
+
+import numpy as np
+import pytest
+
+import deats
+from experiments.cli import run as deats_command
+
+TINY = ["--preset=tiny", "--data=demo", "--batch_size=4", "--validation_size=4", "--rouge_size=0"]
+TINY += ["--source_length=50", "--target_length=10", "--steps=8", "--coverage_from=0.5"]
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """A run that was paused before coverage, and resumed with none of its flags."""
+    run = tmp_path_factory.mktemp("run")
+    assert deats_command(["train", *TINY, f"--run={run}", "--minutes=0"]) == 0
+    assert not deats.load(run).covered
+    assert deats_command(["train", "--data=demo", f"--run={run}"]) == 0
+    return run
+
+
+def test_a_resumed_run_keeps_its_settings_and_its_optimizer_into_coverage(trained):
+    model = deats.load(trained)
+    assert model.covered and model.settings.source_length == 50
+    assert json.loads((trained / "config.json").read_text())["settings"]["steps"] == 8
+    with np.load(trained / "checkpoints" / "step-000000008.npz") as stored:
+        assert stored[f"arr_{len(model.variables)}"] == 8  # the optimizer's count of updates
+
+
+def test_init_from_starts_from_the_weights_and_keeps_coverage_on(trained, cli, tmp_path):
+    flags = ["--data=demo", f"--run={tmp_path}", "--learning_rate=0", "--minutes=0"]
+    assert cli("train", f"--init_from={trained}", *flags)[0] == 0
+    tuned, start = deats.load(tmp_path), deats.load(trained)
+    assert tuned.covered and tuned.settings.patience == 3
+    assert tuned.vocabulary.words == start.vocabulary.words
+    assert all(map(np.array_equal, tuned.get_weights(), start.get_weights()))
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--run={run} --hidden_size=9", "--hidden_size is 9, but"),
+        ("--run={run} --model=bi-aes", "--model is bi-aes, but"),
+        ("--run={new} --init_from={run} --hidden_size=9", "keeps a model's sizes"),
+        ("--run={new} --init_from={run} --preset=cpu", "--preset cannot go with --init_from"),
+        ("--run={new} --preset=huge", "--preset=huge: value should be one of <paper|cpu|tiny>"),
+        ("--run={new} --optimizer=sgd", "--optimizer is 'sgd': expected one of adagrad, adam"),
+        ("--run={new} --filters=3", "--filters does not apply to this model"),
+        ("--run={new} --publishers=bbc", "--publishers names 'bbc'"),
+        ("--run={new} --stepz=3", "Unknown command line flag 'stepz'"),
+        ("--run={new} folder", "unexpected argument 'folder'"),
+        ("--steps=3", "--run is missing"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_makes_no_folder(trained, cli, tmp_path, flags, message):
+    flags = flags.format(run=trained, new=tmp_path / "new").split()
+    status, _, error = cli("train", "--data=demo", *flags)
+    assert status == 1 and message in error and error.count("\n") == 1
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_paper_preset_is_section_iv_b():
+    published = {
+        "optimizer": "adagrad",
+        "learning_rate": 0.15,
+        "initial_accumulator": 0.1,
+        "clip_norm": 5,
+        "init_range": 0.05,
+        "hidden_size": 256,
+        "embedding_size": 128,
+        "vocabulary_size": 50_000,
+        "batch_size": 32,
+        "source_length": 400,
+        "target_length": 100,
+        "stage_length": 20,
+        "beam_size": 4,
+    }
+    assert {name: getattr(deats.PRESETS["paper"], name) for name in published} == published

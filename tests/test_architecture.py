@@ -1,0 +1,55 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+MAY_IMPORT = {
+    "data_pipeline": set(),
+    "deats": {"data_pipeline"},
+    "aes": {"data_pipeline"},
+    "experiments": {"data_pipeline", "deats", "aes"},
+}
+
+
+def importers(package, targets):
+    """The files of `package` that import one of `targets`, anywhere in them."""
+    found = set()
+    for path in (ROOT / package).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            names += [node.module] if isinstance(node, ast.ImportFrom) else []
+            if targets & {name.split(".")[0] for name in names}:
+                found.add(path.relative_to(ROOT / package).as_posix())
+    return found
+
+
+@pytest.mark.parametrize("package", MAY_IMPORT)
+def test_imports_follow_the_arrows(package):
+    assert not importers(package, MAY_IMPORT.keys() - MAY_IMPORT[package] - {package})
+
+
+def test_one_table_knows_the_kinds_of_model():
+    assert importers("experiments", {"deats", "aes"}) == {"models.py"}
+
+
+def test_only_batching_brings_tensorflow_into_the_data_pipeline():
+    assert importers("data_pipeline", {"tensorflow", "keras"}) == {"batches.py"}
+
+
+def test_help_presets_rouge_and_lead_load_no_tensorflow():
+    script = """
+import sys, aes, data_pipeline, deats, experiments
+from experiments import cli
+assert deats.PRESETS and aes.PRESETS
+article = "examples/article.txt"
+lines = [["--help"], *([name, "--help"] for name in cli.COMMANDS)]
+lines += [["rouge", f"--summaries={article}", f"--references={article}"]]
+lines += [["summarize", "--model=lead", article]]
+assert not any(map(cli.run, lines))
+sys.exit("tensorflow" in sys.modules or "keras" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
