@@ -12,6 +12,7 @@ from data_pipeline.vocabulary import PAD, START, STOP
 NextToken = Callable[[tf.Tensor, tf.Tensor, Any], tuple[tf.Tensor, Any]]
 
 _IMPOSSIBLE = -1e9
+_WIDTH_STEP = 128
 
 
 class Hypothesis(NamedTuple):
@@ -41,7 +42,8 @@ def beam_search(
     Args:
         least, most: `[B]`, bounds on each summary's tokens, not counting `STOP`.
     """
-    batch, width = tf.shape(most)[0], tf.reduce_max(most) + 1
+    # A compiled `next_token` should see few widths.
+    batch, width = tf.shape(most)[0], (tf.reduce_max(most) // _WIDTH_STEP + 1) * _WIDTH_STEP
 
     def advance(beam: _Beam) -> tuple[_Beam]:
         step = beam.step
@@ -101,10 +103,12 @@ def forbid_repeated_trigrams(
 ) -> tf.Tensor:
     """Zeroes each word that has already followed a hypothesis's last two."""
     before, last = (tf.gather(tokens, [tf.maximum(i, 0)], axis=2) for i in (step - 1, step))
-    places = tf.where((tokens[..., :-2] == before) & (tokens[..., 1:-1] == last))  # [?, 3]
-    words = tf.cast(tf.gather_nd(tokens[..., 2:], places), places.dtype)
-    banned = tf.concat([places[:, :2], words[:, None]], axis=1)
-    return tf.tensor_scatter_nd_update(probabilities, banned, tf.zeros_like(words, tf.float32))
+    repeats = (tokens[..., :-2] == before) & (tokens[..., 1:-1] == last)  # [B, N, L - 2]
+    ceilings = 1 - tf.cast(repeats, probabilities.dtype)
+    batch, size, width = tf.unstack(tf.shape(probabilities))
+    places = tf.reshape(tf.range(batch * size) * width, [batch, size, 1]) + tokens[..., 2:]
+    flat = tf.tensor_scatter_nd_min(tf.reshape(probabilities, [-1]), places[..., None], ceilings)
+    return tf.reshape(flat, tf.shape(probabilities))
 
 
 def _append(tokens: tf.Tensor, step: tf.Tensor, word: tf.Tensor) -> tf.Tensor:

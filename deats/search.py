@@ -20,6 +20,8 @@ _NUMBERS = frozenset(
     "hundreds thousand thousands million millions billion billions trillion dozen dozens".split()
 )
 
+_compiled = tf.function(jit_compile=True, autograph=False)
+
 
 class State(NamedTuple):
     """What each hypothesis carries from one step to the next."""
@@ -37,10 +39,6 @@ class Search:
     def __init__(self, model: "Deats") -> None:
         self.model = model
         self._traced: dict[tuple[int, bool, bool], Any] = {}
-        # Compiled apart, these keep no intermediate values. XLA is slower at the rest on a CPU.
-        compiled = {"jit_compile": True, "autograph": False, "reduce_retracing": True}
-        self._reread = tf.function(lambda *inputs: model.reread(*inputs)[::2], **compiled)
-        self._attend = tf.function(lambda *inputs: model.attention(*inputs), **compiled)
 
     def __call__(self, source: NDArray[np.int32], decoding: Decoding) -> Hypothesis:
         """The best summary of each row of extended ids in `source` `[B, S]`."""
@@ -77,11 +75,15 @@ class Search:
         hidden = model.advance(flat[0][:, None], *flat[1:])
         hidden = tf.reshape(hidden, [-1, last.shape[1], state.hidden.shape[-1]])
         query = hidden if model.settings.attention_query == "current" else state.hidden
-        attention = self._attend(article.memory, query, state.coverage)
+        attention = model.attention(article.memory, query, state.coverage)
         prediction = model.predict_word(article, hidden, attention, words, decoded)
         coverage = state.coverage + attention if model.covered else state.coverage
         following = State(hidden, state.total + hidden, decoded, tf.zeros_like(secondary), coverage)
         return prediction.distribution(attention, article.source), following
+
+    def _reread(self, article: "Article", total: tf.Tensor, count: tf.Tensor) -> tuple:
+        stage = self.model.reread(article, total, count)
+        return stage.decoded, stage.secondary
 
     def _search(
         self,
@@ -96,6 +98,7 @@ class Search:
         allowed = _allowed(source, vocabulary, for_reader)[:, None]
         endings = [i for i in vocabulary.encode(sorted(STOPS | QUOTES | {")"})) if i != UNK]
 
+        @_compiled
         def next_token(
             index: tf.Tensor, tokens: tf.Tensor, state: State
         ) -> tuple[tf.Tensor, State]:
@@ -103,16 +106,14 @@ class Search:
             probabilities, state = self.step(article, state, index, last, stage_length)
             probabilities *= allowed
             if for_reader:
+                may_end = tf.reduce_any(last[..., None] == tf.constant(endings, tf.int32), axis=2)
+                other_words = tf.range(tf.shape(allowed)[2]) != STOP
+                probabilities = tf.where(may_end[..., None] | other_words, probabilities, 0)
                 probabilities = forbid_repeated_trigrams(probabilities, index, tokens)
-                inside = tf.where(
-                    tf.reduce_all(last[..., None] != tf.constant(endings, tf.int32), 2)
-                )
-                stops = tf.pad(inside, [[0, 0], [0, 1]], constant_values=STOP)
-                never = tf.zeros_like(stops[:, 0], probabilities.dtype)
-                probabilities = tf.tensor_scatter_nd_update(probabilities, stops, never)
             return probabilities, state
 
-        return beam_search(next_token, self.start(article, size), size, least, most)
+        state = _compiled(lambda: self.start(article, size))()
+        return beam_search(next_token, state, size, least, most)
 
 
 def _allowed(source: tf.Tensor, vocabulary: Vocabulary, for_reader: bool) -> tf.Tensor:
