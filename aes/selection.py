@@ -1,16 +1,15 @@
 """From each sentence's probability to the sentences of a summary."""
 
 import dataclasses
-import math
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator
 
 import numpy as np
 
 from aes.extract import Extract
 from aes.reading import Reading
-from data_pipeline.options import Options
+from data_pipeline.options import Options, within
 from data_pipeline.settings import setting
-from data_pipeline.text import Text
 
 SENTENCES = 3  # the paper's full-length summary
 # Shorter ones are mostly bylines, dates and headings; longer ones are lists or unpunctuated text.
@@ -31,32 +30,30 @@ def select(reading: Reading, options: Selection) -> Extract:
     if options.argmax:  # Eq. 14
         chosen = [each for each in ranked if probabilities[each] > 0.5][: options.sentences or None]
     elif options.decoding == "reader":
-        chosen = _for_a_reader(reading.text, ranked, options)
+        chosen = _for_a_reader(reading, ranked, options)
     else:
         chosen = ranked[: options.sentences or SENTENCES]
     return Extract.of(reading.text, chosen, options.word_limit, probabilities, reading.tokens_read)
 
 
-def _for_a_reader(text: Text, ranked: Sequence[int], options: Selection) -> list[int]:
-    """The likeliest sentences that are readable, fit the limit and repeat no trigram.
+def _for_a_reader(reading: Reading, ranked: list[int], options: Selection) -> list[int]:
+    """The likeliest sentences that are readable, repeat no trigram and fit the word limit."""
+    tokens, written, limit = reading.text.sentences, reading.sentences, options.word_limit
+    words = [[token for token in sentence if token[0].isalnum()] for sentence in tokens]
+    readable = [each for each in ranked if len(words[each]) in _READABLE_WORDS] or ranked
+    fitting = [each for each in readable if len(written[each].split()) <= limit] or readable
+    chosen = list(itertools.islice(_unrepeated(fitting, words), options.sentences or SENTENCES))
+    # A number that was asked for is made up from those passed over.
+    chosen = list(dict.fromkeys([*chosen, *readable, *ranked]))[: options.sentences or len(chosen)]
+    return chosen[: len(within([written[each] for each in chosen], limit))]
 
-    Those passed over come back only to make up a number that was asked for, or an empty summary.
-    """
-    bounds, room = text.bounds, options.word_limit or math.inf
-    chosen: list[int] = []
+
+def _unrepeated(ranked: list[int], words: list[list[str]]) -> Iterator[int]:
+    """Those of `ranked` that share no trigram with one that was let through before."""
     seen: set[tuple[str, ...]] = set()
-    for strict in (True, False):
-        wanted = options.sentences or (SENTENCES if strict else 1)
-        for position in ranked:
-            if len(chosen) >= wanted:
-                break
-            start, end = bounds[position]
-            size = len(text.written(start, end).split())
-            words = [token for token in text.tokens[start:end] if token[0].isalnum()]
-            trigrams = set(zip(words, words[1:], words[2:], strict=False))
-            good = len(words) in _READABLE_WORDS and seen.isdisjoint(trigrams)
-            if position not in chosen and size <= room and (good or not strict):
-                chosen.append(position)
-                seen |= trigrams
-                room -= size
-    return chosen or list(ranked[:1])  # none fits, so the likeliest will be cut
+    for position in ranked:
+        own = words[position]
+        trigrams = set(zip(own, own[1:], own[2:], strict=False)) or {tuple(own)}
+        if seen.isdisjoint(trigrams):
+            seen |= trigrams
+            yield position

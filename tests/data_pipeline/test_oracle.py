@@ -12,7 +12,7 @@ from data_pipeline.prepare import prepare
 
 ARTICLE = "It was a quiet day. The old mill burned. Birds sang. Nobody was hurt."
 DOCUMENTS = [
-    Document("a", ARTICLE, ("Old mill burns\nNobody hurt",), split="train"),
+    Document("a", ARTICLE, ("Old mill burns\nNobody was hurt",), split="train"),
     Document("empty", "", ("Nothing",), split="train"),
     Document("b", "Birds sang. Rain fell.", ("Rain falls",), split="validation"),
     Document("own", "Birds sang.\nRain fell.", ("Rain fell",), split="test", labels=(1, 0)),
@@ -36,7 +36,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_takes_the_best_sentence_first_and_stops_when_nothing_gains():
     sentences = words("birds sang", "nobody was hurt", "the old mill burned", "the mill burned")
-    reference = words("the old mill burned", "nobody hurt")
+    reference = words("the old mill burned", "nobody was hurt")
     assert oracle.greedy(sentences, [reference]) == [2, 1]
 
 
