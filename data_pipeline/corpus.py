@@ -71,8 +71,12 @@ class Corpus:
         database = self.folder / DATABASE
         if database.stat().st_size != self.manifest["bytes"]:
             raise UserError(f"{database} is cut short or changed: prepare the corpus again")
+        # Threads that share a cached statement get each other's rows on Python 3.12 and 3.13.
         self._database = sqlite3.connect(
-            f"{database.resolve().as_uri()}?immutable=1", uri=True, check_same_thread=False
+            f"{database.resolve().as_uri()}?immutable=1",
+            uri=True,
+            check_same_thread=False,
+            cached_statements=0,
         )
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:

@@ -38,4 +38,8 @@ def within(sentences: Sequence[str], max_words: int) -> tuple[str, ...]:
     if kept or not sentences:
         return tuple(kept)
     last = list(re.finditer(r"\S+", sentences[0]))[max_words - 1]
-    return (sentences[0][: last.end()] + "…",)
+    return (marked_as_cut(sentences[0][: last.end()]),)
+
+
+def marked_as_cut(text: str) -> str:
+    return text.rstrip(",;:") + "…"

@@ -12,7 +12,7 @@ _OPENING = frozenset(["``", *"`“‘„«‹"])
 _CLOSING = frozenset(["''", *"”’»›"])
 _SPEECH = frozenset("added asked asks replied said says shouted told tweeted wrote".split())
 # After an abbreviation only a capital on one of these shows a new sentence: "the U.S. The".
-_STARTERS = frozenset(
+STARTERS = frozenset(
     "A After Although An And As At But Despite For He Her His However I If In It Its Many "
     "Meanwhile Now On Our She Since So Some That The Their Then There These They This Those We "
     "What When While With Yet You".split()
@@ -25,10 +25,6 @@ def is_cased(text: str) -> bool:
     """Whether the writer starts sentences with capitals, so that their absence means something."""
     sample = text[:5000]
     return len(_CAPITAL_START.findall(sample)) >= max(1, len(_SMALL_START.findall(sample)))
-
-
-def is_abbreviation(token: str) -> bool:
-    return token[-1] == "." and token[0] != "."
 
 
 def sentence_ends(
@@ -80,6 +76,6 @@ def sentence_ends(
         if token in STOPS or not STOPS.isdisjoint(tokens[i:end]):
             if not goes_on(i, end):
                 yield end
-        elif token not in TITLES and written(end) in _STARTERS:
+        elif token not in TITLES and written(end) in STARTERS:
             yield end
     yield len(tokens)

@@ -22,7 +22,12 @@ def setting(
     return dataclasses.field(default=default, metadata=metadata)
 
 
-_KINDS: dict[object, tuple[type, str]] = {
+def settings_of(record: Any) -> list[dataclasses.Field]:
+    """The fields of a dataclass that `setting` made."""
+    return [field for field in dataclasses.fields(record) if field.metadata]
+
+
+_KINDS: dict[object, tuple[Any, str]] = {
     bool: (bool, "true or false"),
     int: (numbers.Integral, "a whole number"),
     float: (numbers.Real, "a number"),
@@ -35,8 +40,8 @@ class Checked:
     """A record of `setting` fields, which refuses a value of the wrong type or out of bounds."""
 
     def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):
-            value = getattr(self, field.name)
+        for field in settings_of(self):
+            value: Any = getattr(self, field.name)
             kind, expected = _KINDS[field.type]
             least, most, choices = (field.metadata[key] for key in ("least", "most", "choices"))
             if isinstance(value, kind):
@@ -50,7 +55,7 @@ class Checked:
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
-        unknown = changes.keys() - {field.name for field in dataclasses.fields(self)}
+        unknown = changes.keys() - {field.name for field in settings_of(self)}
         if unknown:
             raise UserError(f"--{min(unknown)} does not apply to this model")
         return dataclasses.replace(self, **changes)

@@ -15,6 +15,8 @@ _TOKENS_PER_WORD = 1.25
 class Decoding(Options, SearchSettings):
     """How to decode. `sentences` is an upper limit here."""
 
+    firm_minimum: bool = False  # `min_length` was asked for, and is not merely the default
+
     @classmethod
     def of(cls, stored: SearchSettings, **options: Any) -> Self:
         """`options` over the settings `stored` with a model, or over the paper's if asked for."""
@@ -24,7 +26,7 @@ class Decoding(Options, SearchSettings):
             defaults = {name: getattr(stored, name) for name in names}
         else:
             defaults = {"stage_length": stored.stage_length} | (_DUC if decoding == "duc" else {})
-        return cls().replace(**defaults | options)
+        return cls(firm_minimum="min_length" in options).replace(**defaults | options)
 
     @property
     def for_reader(self) -> bool:
@@ -36,5 +38,7 @@ class Decoding(Options, SearchSettings):
         if self.for_reader:
             most, budget = min(most, source_length), math.ceil(budget * _TOKENS_PER_WORD)
         most = min(most, budget or most)
-        least = min(self.min_length, source_length // 2, budget // 2 if budget else most)
+        least = min(self.min_length, most)
+        if not self.firm_minimum:
+            least = min(least, source_length // 2, budget // 2 if budget else least)
         return least, most

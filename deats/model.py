@@ -90,7 +90,7 @@ class Deats(keras.Model):
         size, units, words = settings.hidden_size, settings.attention_size, len(vocabulary)
 
         self.embedding = keras.layers.Embedding(words, settings.embedding_size, name="embedding")
-        self.dropout = keras.layers.Dropout(settings.dropout, name="dropout")
+        self.dropout = keras.layers.Dropout(settings.dropout, seed=settings.seed, name="dropout")
         self.primary_encoder = primary_encoder or layers.PrimaryEncoder(size, name="primary")
         self.importance_weights = self.secondary_encoder = None
         if settings.secondary_encoder:
@@ -103,7 +103,12 @@ class Deats(keras.Model):
         self.decoder = decoder or layers.StagedDecoder(size, name="decoder")
         self.attention = attention or layers.Attention(units, size, name="attention")
         self.pointer_generator = pointer_generator or layers.PointerGenerator(
-            words, settings.bottleneck_size, settings.pointer, settings.dropout, name="output"
+            words,
+            settings.bottleneck_size,
+            settings.pointer,
+            settings.dropout,
+            seed=settings.seed ^ 1,
+            name="output",
         )
 
         self._search = Search(self)

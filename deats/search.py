@@ -6,10 +6,10 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from data_pipeline.sentences import QUOTES, STOPS
 from data_pipeline.vocabulary import PAD, START, STOP, UNK, Vocabulary
 from deats.beam import Hypothesis, beam_search, forbid_repeated_trigrams
 from deats.decoding import Decoding
+from deats.prose import ENDINGS
 
 if TYPE_CHECKING:
     from deats.model import Article, Deats
@@ -96,7 +96,7 @@ class Search:
     ) -> Hypothesis:
         article, vocabulary = self.model.read(source), self.model.vocabulary
         allowed = _allowed(source, vocabulary, for_reader)[:, None]
-        endings = [i for i in vocabulary.encode(sorted(STOPS | QUOTES | {")"})) if i != UNK]
+        endings = [i for i in vocabulary.encode(sorted(ENDINGS)) if i != UNK]
 
         @_compiled
         def next_token(

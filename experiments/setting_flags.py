@@ -1,10 +1,11 @@
 """A flag for each field of some `Checked` dataclasses."""
 
-import dataclasses
 from collections.abc import Iterable
 from typing import Any
 
 from absl import flags
+
+from data_pipeline.settings import settings_of
 
 _DEFINE = {
     bool: flags.DEFINE_boolean,
@@ -28,4 +29,4 @@ def given(values: flags.FlagValues, records: Iterable[Any]) -> dict[str, Any]:
 
 
 def _fields(records: Iterable[Any]) -> dict[str, Any]:
-    return {field.name: field for record in records for field in dataclasses.fields(record)}
+    return {field.name: field for record in records for field in settings_of(record)}

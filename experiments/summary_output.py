@@ -8,17 +8,20 @@ from pathlib import Path
 from typing import TextIO
 
 from data_pipeline.errors import UserError
+from data_pipeline.model_files import MODEL_FILE
 from experiments.evaluation import as_lines
 
 
-def check_destination(out: str | None, inputs: Iterable[str | None]) -> None:
+def check_destination(out: str | None, model: str | None, inputs: Iterable[str | None]) -> None:
     """Refuses, before any work is done, a file that cannot be made or would replace an input."""
     if out is None:
         return
     path = Path(out).resolve()
     if path.is_dir() or not path.parent.is_dir():
         raise UserError(f"--out is {out}: expected a file in a folder that exists")
-    for name in filter(None, inputs):
+    # Of a run folder only its own files are kept, since summaries are well placed beside them.
+    in_run = [f"{model}/{name}" for name in (MODEL_FILE, "config.json", "checkpoints")]
+    for name in filter(None, [*inputs, *(in_run if model and Path(model).is_dir() else [model])]):
         source = Path(name)
         if path.is_relative_to(source.resolve()) or (
             path.exists() and source.exists() and path.samefile(source)

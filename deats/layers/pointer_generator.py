@@ -52,6 +52,7 @@ class PointerGenerator(keras.layers.Layer):
         bottleneck_size: The size of a linear layer before Eq. 10, or 0 for none, as published.
         pointer: False fixes P_p at 1, so that nothing is copied.
         dropout: The share of `[h^d, c]` dropped before Eq. 10 in training.
+        seed: Seeds that dropout.
     """
 
     def __init__(
@@ -60,12 +61,13 @@ class PointerGenerator(keras.layers.Layer):
         bottleneck_size: int = 0,
         pointer: bool = True,
         dropout: float = 0.0,
+        seed: int | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.vocabulary_size, self.bottleneck_size = vocabulary_size, bottleneck_size
         self.pointer = pointer
-        self.dropout = keras.layers.Dropout(dropout, name="dropout")
+        self.dropout = keras.layers.Dropout(dropout, seed=seed, name="dropout")
 
     def build(
         self,
@@ -121,4 +123,5 @@ class PointerGenerator(keras.layers.Layer):
             "bottleneck_size": self.bottleneck_size,
             "pointer": self.pointer,
             "dropout": self.dropout.rate,
+            "seed": self.dropout.seed,
         }

@@ -56,7 +56,7 @@ def run(values: flags.FlagValues) -> None:
         raise UserError("expected either --model or --summaries")
     if values.summaries and (options or values.out):
         raise UserError(f"--{min(options, default='out')} needs --model, and not --summaries")
-    summary_output.check_destination(values.out, [values.data, values.model, values.against])
+    summary_output.check_destination(values.out, values.model, [values.data, values.against])
     if values.scorer == "pyrouge":
         pyrouge_bridge.find_script()  # or its absence would be found after the decoding
     whole, notes = _rows(values)

@@ -34,7 +34,7 @@ def define_flags(values: flags.FlagValues) -> None:
 def run(values: flags.FlagValues, *paths: str) -> int:
     if not paths:
         raise UserError("nothing to summarize: expected files, folders, or - for standard input")
-    summary_output.check_destination(values.out, [*paths, values.model])
+    summary_output.check_destination(values.out, values.model, paths)
     failures = []
 
     def fail(error: UserError) -> None:

@@ -153,7 +153,7 @@ class _Run:
     def save(self) -> None:
         if self.chief:
             self.monitor.flush()
-            if self.progress.best_loss == float("inf") and not self.folder.model.exists():
-                self.folder.keep(self.model)  # so that there is a model before any validation
+            if self.progress.best_loss == float("inf"):
+                self.folder.keep(self.model)  # until a phase is validated, its latest is its best
             checkpoints.save(self.folder.checkpoints, self.progress, self.variables)
         self.saved_at = time.monotonic()

@@ -33,7 +33,10 @@ class RunFolder:
         self._architecture = self.checkpoints / "architecture.json"
 
     def config(self) -> dict[str, Any] | None:
-        """What the run was started with. None for a new or empty folder; any other is refused."""
+        """What the run was started with, or None before its first checkpoint.
+
+        A folder that holds anything but a run is refused.
+        """
         if not self._config.exists():
             ours = {_LOCK, f".partial-{self._config.name}"}
             if self.path.is_file() or any(each.name not in ours for each in self.path.glob("*")):
@@ -41,12 +44,18 @@ class RunFolder:
             return None
         config = _read(self._config)
         check_format(f"the run {self.path}", config.get("format"), FORMAT_VERSION)
+        if not any(self.checkpoints.glob("step-*")):
+            if self.model.exists() and not self.checkpoints.exists():
+                raise UserError(
+                    f"{self.path} has a model and no checkpoints: start another --run with "
+                    f"--init_from={self.path}"
+                )
+            return None
         return config
 
     def architecture(self) -> dict[str, Any] | None:
         """The run's model as Keras serializes it, once it has a checkpoint to fill it from."""
-        started = self.config() and any(self.checkpoints.glob("step-*"))
-        return _read(self._architecture) if started else None
+        return _read(self._architecture) if self.config() else None
 
     def check(self, model: Trainable, corpus: Corpus) -> None:
         """Refuses to go on with a model or a corpus other than the run's."""

@@ -36,7 +36,7 @@ class Progress:
         """Moves to the phase that is due, and gives the position at which it ends."""
         names = list(phases)
         ends = [int(phases[name] * steps + 1e-6) for name in names[1:]] + [steps]
-        current = names.index(self.phase) if self.phase in names else 0
+        current = names.index(self.phase) if self.phase in names else len(names) - 1
         index = next(i for i in range(current, len(names)) if self.position < ends[i])
         if names[index] != self.phase:  # a new phase has another loss, so its best starts anew
             self.phase, self.best_loss, self.bad_validations = names[index], math.inf, 0

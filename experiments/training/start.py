@@ -29,6 +29,8 @@ def new(kind: Kind, settings: TrainingSettings, corpus: Corpus, words: Sequence[
 
 def from_trained(trained: Any, changes: dict[str, Any], corpus: Corpus) -> Any:
     """A copy of `trained` to tune, which validates twice an epoch and stops early by default."""
+    if not isinstance(trained, keras.Model):
+        raise UserError("--init_from names a baseline: expected a trained model")
     settings = trained.settings.replace(
         **{"publishers": "", "patience": _TUNING_PATIENCE} | changes
     )

@@ -1,4 +1,5 @@
 import collections
+import concurrent.futures
 import itertools
 
 import numpy as np
@@ -54,6 +55,12 @@ def test_batches_give_unknown_words_ids_of_their_own_article(corpus, lengths, so
     assert batch.source[0].numpy().tolist() == source + [PAD] * (50 - len(source))
     assert batch.target[0].numpy().tolist() == target + [PAD] * (10 - len(target))
     assert batch.source[1, 0] == 6
+
+
+def test_threads_that_share_a_corpus_each_get_their_own_rows(corpus):
+    rows, wanted = corpus.split("train"), list(range(8)) * 500
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda index: int(rows[index].id), wanted)) == wanted
 
 
 def first_batches(corpus, count, start=0, **changes):

@@ -31,11 +31,29 @@ def write(tokens, source=SOURCE, tidy=True):
         ("the storm hit . police said the", ["The storm hit."]),
         ("police said the", ["Police said the…"]),
         ("new : the storm hit .", ["The storm hit."]),
+        ('it hit . josé says " the storm "', ["It hit.", 'José says "the storm".']),
+        ('it hit " josé " police said .', ['It hit "José".', "Police said."]),
         ("", []),
     ],
 )
 def test_tokens_become_prose(tokens, expected):
     assert write(tokens, SOURCE.replace('"We', '"we')) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "tokens", "expected"),
+    [
+        ('He told us: "We will win."', None, None),
+        ('"Who did it?" she asked.', None, None),
+        ("Yahoo! said a 6'2\" man - a baker - fell.", None, None),
+        ("New York is big.", "police said new york is big .", "Police said New York is big."),
+        ("The Senate met.", "police said the senate met .", "Police said the Senate met."),
+        ("MONDAY (AP) -- It hit.", "it hit monday .", "It hit Monday."),
+        ("The mayor, who left, won.", "the mayor ,", "The mayor…"),
+    ],
+)
+def test_copied_words_keep_the_capitals_and_marks_that_are_their_own(source, tokens, expected):
+    assert write(tokens or " ".join(tokenize(source).tokens), source) == [expected or source]
 
 
 def test_a_tokenized_lower_case_source_still_gives_prose():
@@ -68,6 +86,7 @@ def test_a_reader_gets_the_stored_options_and_a_table_the_papers():
 def test_a_word_budget_or_a_short_source_lowers_the_minimum():
     assert decoding(max_words=16).lengths(400) == (10, 20)
     assert decoding().lengths(24) == (12, 24)
+    assert decoding(min_length=80).lengths(100) == (80, 100)
 
 
 def test_a_maximum_under_the_minimum_is_refused_naming_both():

@@ -44,6 +44,7 @@ def test_init_from_starts_from_the_weights_and_keeps_coverage_on(trained, cli, t
         ("--run={run} --model=bi-aes", "--model is bi-aes, but"),
         ("--run={new} --init_from={run} --hidden_size=9", "keeps a model's sizes"),
         ("--run={new} --init_from={run} --preset=cpu", "--preset cannot go with --init_from"),
+        ("--run={new} --init_from=lead", "expected a trained model"),
         ("--run={new} --preset=huge", "--preset=huge: value should be one of <paper|cpu|tiny>"),
         ("--run={new} --optimizer=sgd", "--optimizer is 'sgd': expected one of adagrad, adam"),
         ("--run={new} --filters=3", "--filters does not apply to this model"),
