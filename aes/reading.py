@@ -40,6 +40,7 @@ class Reading:
         text: The text, with its tokens and sentences.
         probabilities: `[n]`, each sentence's p(y = 1) of Eq. 10.
         tokens_read: All but the ends of sentences that are over the model's `sentence_length`.
+        by_window: The blocks of `attention`, which as a whole grows with the square of n.
     """
 
     text: Text

@@ -53,7 +53,7 @@ def _unrepeated(ranked: list[int], words: list[list[str]]) -> Iterator[int]:
     seen: set[tuple[str, ...]] = set()
     for position in ranked:
         own = words[position]
-        trigrams = set(zip(own, own[1:], own[2:], strict=False)) or {tuple(own)}
+        trigrams = {tuple(own[start : start + 3]) for start in range(max(1, len(own) - 2))}
         if seen.isdisjoint(trigrams):
             seen |= trigrams
             yield position

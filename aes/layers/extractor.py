@@ -63,13 +63,12 @@ class FeedbackExtractor(SentenceExtractor):
         gold_share: tf.Tensor | float = 0.0,
     ) -> tf.Tensor:
         """As for AES. `gold_share` of what is fed back for p comes from `labels` `[B, N]`."""
-        before = tf.pad(
-            self.dropout(sentences, training=training)[:, :-1], [[0, 0], [1, 0], [0, 0]]
-        )
+        before = self.dropout(sentences, training=training)[:, :-1]
+        before = tf.pad(before, [[0, 0], [1, 0], [0, 0]])
         # p is a scalar, so the product with the kernel need not wait for it.
         projected = tf.tensordot(before, self.cell.kernel, 1)
         encoded = tf.tensordot(self.dropout(states, training=training), self.u_1, 1)
-        kept = self.dropout(tf.ones_like(encoded), training=training)
+        kept = self.dropout(tf.ones_like(encoded), training=training)  # h̄'s dropout
         gold = 0 * kept[..., :1] if labels is None else tf.cast(labels[..., None], kept.dtype)
         bias, recurrent = map(tf.convert_to_tensor, (self.cell.bias, self.cell.recurrent))
 
@@ -77,16 +76,11 @@ class FeedbackExtractor(SentenceExtractor):
             (hidden, memory, fed, _), (projected, encoded, kept, gold) = last, now
             hidden, memory, *_ = lstm_loop.step(fed * projected + bias, hidden, memory, recurrent)
             scores = self._score(encoded, kept * hidden)
-            return (
-                hidden,
-                memory,
-                gold_share * gold + (1 - gold_share) * tf.exp(scores[:, 1:]),
-                scores,
-            )
+            fed = gold_share * gold + (1 - gold_share) * tf.exp(scores[:, 1:])
+            return hidden, memory, fed, scores
 
         zero = tf.zeros_like(initial)
         by_time = [tf.transpose(x, [1, 0, 2]) for x in (projected, encoded, kept, gold)]
-        *_, scores = tf.scan(
-            step, by_time, (initial, zero, zero[:, :1], tf.tile(zero[:, :1], [1, 2]))
-        )
+        start = initial, zero, zero[:, :1], tf.tile(zero[:, :1], [1, 2])
+        *_, scores = tf.scan(step, by_time, start)
         return tf.transpose(scores, [1, 0, 2])

@@ -21,7 +21,7 @@ class LSTMCell(keras.layers.Layer):
         self.units = self.output_size = units
         self.state_size = [units, units]
 
-    def build(self, input_shape: Sequence[int]) -> None:
+    def build(self, input_shape: Sequence[int | None]) -> None:
         size = self.units
         self.kernel = self.add_weight(shape=(input_shape[-1], 4 * size), name="kernel")
         self.recurrent = self.add_weight(shape=(size, 4 * size), name="recurrent")

@@ -20,7 +20,7 @@ class SelfAttention(keras.layers.Layer):
         super().__init__(**kwargs)
         self.units, self.positions = units, positions
 
-    def build(self, states_shape: Sequence[int]) -> None:
+    def build(self, states_shape: Sequence[int | None]) -> None:
         self.w = self.add_weight(shape=(states_shape[-1], self.units), name="w")
         self.v = self.add_weight(shape=(self.positions, self.units), name="v")
 

@@ -46,10 +46,8 @@ class SentenceEncoder(keras.layers.Layer):
         kernel = tf.concat([tf.pad(k, [[0, size - k.shape[0]], [0, 0]]) for k in self.kernels], 1)
         # The bias and tanh keep the order of a filter's values, so they can follow the maximum.
         vectors = tf.tanh(tf.math.segment_max(windows @ kernel, sentence_of) + self.bias)
-        shape = tf.concat([tf.shape(real, tf.int64), [sum(self.filters)]], 0)
-        return tf.ensure_shape(
-            tf.scatter_nd(tf.where(real), vectors, shape), [*real.shape, self.bias.shape[0]]
-        )
+        shape = [*tf.unstack(tf.shape(real, tf.int64)), sum(self.filters)]
+        return tf.scatter_nd(tf.where(real), vectors, shape)
 
     def _windows(self, sentences: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """The widest window `[T, width·E]` at each of T real words, and its row of `sentences`."""
