@@ -33,7 +33,7 @@ def run(
     return attend(keys, queries, w_c, v_a)
 
 
-@tf.function(jit_compile=True, reduce_retracing=True, autograph=False)
+@tf.function(jit_compile=True, autograph=False)
 def _forward(
     keys: tf.Tensor, queries: tf.Tensor, w_c: tf.Tensor, v_a: tf.Tensor, real: tf.Tensor
 ) -> Tensors:
@@ -46,7 +46,7 @@ def _forward(
     return tf.scan(step, queries, (zero, zero))
 
 
-@tf.function(jit_compile=True, reduce_retracing=True, autograph=False)
+@tf.function(jit_compile=True, autograph=False)
 def _backward(
     keys: tf.Tensor,
     queries: tf.Tensor,

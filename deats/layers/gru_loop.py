@@ -59,7 +59,7 @@ def run(
     return states, gradient
 
 
-@tf.function(jit_compile=True, reduce_retracing=True, autograph=False)
+@tf.function(jit_compile=True, autograph=False)
 def _forward(
     projected: tf.Tensor,
     weights: tf.Tensor,
@@ -84,7 +84,7 @@ def _forward(
     return tuple(array.stack() for array in kept)
 
 
-@tf.function(jit_compile=True, reduce_retracing=True, autograph=False)
+@tf.function(jit_compile=True, autograph=False)
 def _backward(
     d_states: tf.Tensor,
     weights: tf.Tensor,

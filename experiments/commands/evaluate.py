@@ -60,7 +60,8 @@ def run(values: flags.FlagValues) -> None:
     if values.scorer == "pyrouge":
         pyrouge_bridge.find_script()  # or its absence would be found after the decoding
     whole, notes = _rows(values)
-    rows, byte_limit = whole.sample(values.limit), values.bytes
+    chosen = of_publishers(whole, dict.fromkeys(values.publishers, 1))
+    rows, byte_limit = chosen.sample(values.limit), values.bytes
     if duc_inputs := _DUC_INPUTS.get(rows.publishers[0]):
         options, byte_limit = {"decoding": "duc"} | options, byte_limit or _DUC_BYTES
         notes["inputs"] = duc_inputs.replace(" ", "-")
@@ -75,16 +76,16 @@ def run(values: flags.FlagValues) -> None:
         )
 
     given = {"decoding": "given"}
-    other = scored(_read(values.against, rows, whole), given) if values.against else None
+    other = scored(_read(values.against, rows, chosen, whole), given) if values.against else None
     if values.summaries:
-        summaries, how = _read(values.summaries, rows, whole), given
+        summaries, how = _read(values.summaries, rows, chosen, whole), given
     else:
         summaries, how = _decode(values, rows, options), {"decoding": "reader"} | options
     print(report(scored(summaries, how), other, values.format, evaluation.copying(summaries, rows)))
 
 
 def _rows(values: flags.FlagValues) -> tuple[Split, dict[str, str]]:
-    """The rows that the flags choose, before any sample, and their description."""
+    """The split that the flags name, and its description."""
     corpus = data_flags.corpus(values)
     split = values.split if corpus.has_splits else None
     rows = corpus.split(split)
@@ -95,13 +96,13 @@ def _rows(values: flags.FlagValues) -> tuple[Split, dict[str, str]]:
         raise UserError(f"--publishers names {min(unknown)!r}, but the rows have: {found}")
     notes = {"data": "synthetic"} if values.data == "demo" else {}
     notes["split"] = "+".join([split or "all", *values.publishers])
-    return of_publishers(rows, dict.fromkeys(values.publishers, 1)), notes
+    return rows, notes
 
 
-def _read(name: str, rows: Split, whole: Split) -> list[evaluation.Tokenized]:
-    """A file's summaries of `rows`. It may hold those of the `whole` split instead."""
+def _read(name: str, rows: Split, *wider: Split) -> list[evaluation.Tokenized]:
+    """A file's summaries of `rows`. It may hold those of a `wider` choice of rows instead."""
     file = read_summaries(Path(name))
-    paired = whole if len(file) > len(rows) else rows
+    paired = next((each for each in (rows, *wider) if len(each) >= len(file)), wider[-1])
     texts = file.paired_with(paired.ids(), "the corpus's split").texts
     by_number = dict(zip(paired.numbers, texts, strict=True))
     return [tokenize_summary(by_number[number]).sentences for number in rows.numbers]

@@ -67,6 +67,14 @@ def test_kept_summaries_score_the_same_and_serve_a_sample(evaluate, tmp_path):
     )
 
 
+def test_a_whole_splits_summaries_serve_one_publisher(evaluate, tmp_path):
+    rows = [row | {"publisher": row["id"]} for row in ROWS]
+    data, out = f"--data={write(tmp_path / 'corpus.jsonl', rows)}", tmp_path / "lead.jsonl"
+    evaluate("--model=lead", data, f"--out={out}")
+    result = evaluate(f"--summaries={out}", data, "--publishers=b")
+    assert (result["count"], result["rouge-1"]["recall"]) == (1, 50)
+
+
 def test_duc_is_scored_by_the_papers_protocol_and_says_so(cli, tmp_path):
     (tmp_path / "input.txt").write_text("the mill burned " + "and burned " * 20 + "down .\n")
     for i in range(4):

@@ -1,0 +1,104 @@
+"""The two promises: public names and flags stay, and what was stored still opens.
+
+Lists here only grow, and nothing under `stored/` is ever regenerated.
+"""
+
+import dataclasses
+import importlib
+import inspect
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from absl import flags
+
+import aes
+import deats
+from data_pipeline import Corpus
+
+STORED = Path(__file__).with_name("stored")
+
+NAMES = {
+    "deats": "PRESETS Deats Settings load",
+    "deats.layers": "Attention Encoding GRUCell ImportanceWeights Memory PointerGenerator "
+    "Prediction PrimaryEncoder SecondaryEncoder SkipConnectionCell StagedDecoder",
+    "aes": "NNSE PRESETS BiAES Extract Lead Oracle Reading Selection Settings UniAES load",
+    "data_pipeline": "Corpus Document InputWarning Summary Text UserError Vocabulary open_corpus "
+    "tokenize",
+    "experiments": "train",
+}
+ARGUMENTS = {
+    "deats.load": "path",
+    "aes.load": "path",
+    "deats.Deats": "settings vocabulary phase primary_encoder importance_weights "
+    "secondary_encoder decoder attention pointer_generator",
+    "aes.BiAES": "settings vocabulary sentence_encoder document_encoder extractor",
+    "data_pipeline.open_corpus": "source options",
+    "data_pipeline.tokenize": "source sentence_per_line",
+    "experiments.train": "model corpus run minutes strategy",
+}
+DATA = "data article_column highlights_column url_lists tfds_dir"
+SCORING = "bytes against format scorer"
+OPTIONS = "decoding max_words sentences beam_size min_length max_length stage_length argmax"
+FLAGS = {
+    "summarize": f"model format out article_column {OPTIONS}",
+    "prepare": f"out {DATA}",
+    "train": f"model preset run minutes init_from vocabulary steps seed {DATA}",
+    "evaluate": f"model summaries split publishers limit out {DATA} {SCORING} {OPTIONS}",
+    "rouge": f"summaries references {SCORING}",
+}
+
+
+@pytest.mark.parametrize("module", NAMES)
+def test_public_names_stay(module):
+    package = importlib.import_module(module)
+    assert set(NAMES[module].split()) <= set(package.__all__)
+    assert all(hasattr(package, name) for name in package.__all__)
+
+
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_arguments_keep_their_names_and_order(name):
+    module, member = name.split(".")
+    found = list(inspect.signature(getattr(importlib.import_module(module), member)).parameters)
+    promised = ARGUMENTS[name].split()
+    assert found[: len(promised)] == promised
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_flags_stay(command):
+    values = flags.FlagValues()
+    importlib.import_module(f"experiments.commands.{command}").define_flags(values)
+    assert set(FLAGS[command].split()) <= set(values)
+
+
+def test_a_corpus_of_version_1_opens_whole():
+    corpus = Corpus(STORED / "1" / "corpus")
+    assert [len(corpus.split(name)) for name in ("train", "validation", "test")] == [4, 1, 1]
+    row = corpus.split("test")[0]
+    assert (row.id, row.publisher, row.references) == (
+        "6",
+        "gazette",
+        ["Zoë wins\nRain stops play"],
+    )
+    assert row.article.sentences[1] == ["zoë", "won", "the", "cup", "."]
+    assert row.article.written(*row.article.bounds[1]) == "Zoë won the cup."
+
+
+@pytest.mark.parametrize(("name", "package"), [("deats", deats), ("bi-aes", aes)])
+def test_a_run_of_version_1_loads_and_resumes_in_another_place(cli, tmp_path, name, package):
+    stored = shutil.copytree(STORED / "1", tmp_path / "moved")
+    run, corpus = stored / name, Corpus(stored / "corpus")
+
+    def loss():
+        model = package.load(run)
+        (batch,) = model.batches(corpus.split("train"), [[0, 1]])
+        return float(model.losses_of(batch, 1.0)["loss"].numpy().sum())
+
+    settings = json.loads((run / "config.json").read_text())["settings"]
+    assert dataclasses.asdict(package.load(run).settings).items() >= settings.items()
+    before, after = json.loads((stored / "losses.json").read_text())[name]
+    assert loss() == pytest.approx(before, abs=1e-4)
+    status, _, error = cli("train", f"--data={corpus.folder}", f"--run={run}")
+    assert status == 0 and "resuming at step 1" in error
+    assert loss() == pytest.approx(after, abs=1e-3)
