@@ -13,6 +13,7 @@ ENDINGS = STOPS | QUOTES | {")"}  # the tokens that may end a sentence
 _JOINS_LEFT = STOPS | {*",;:)]}%-/", "...", "n't", "'s", "'re", "'ve", "'ll", "'d", "'m"}
 _JOINS_RIGHT = frozenset("([{$£€#@-/")
 _PARTNERS = {"(": ")", "[": "]", '"': '"', "'": "'"}
+_LONGEST_ATTRIBUTION = 6  # tokens, from the comma to the full stop
 _LABEL = ("new", ":")  # CNN's mark on a highlight that was added later
 
 
@@ -22,8 +23,8 @@ def write(
     """The sentences of a summary of the first `window` tokens of `source`.
 
     A copied word is spelled and spaced as in the source, and any other as it usually is.
-    `tidy` drops `NEW:`, quotes and brackets that lack a partner, and a last sentence that lacks
-    an end; if that is the only one, it is marked as cut.
+    `tidy` drops `NEW:`, an invented `, he says`, quotes and brackets that lack a partner, and a
+    last sentence that lacks an end; if that is the only one, it is marked as cut.
     """
     writer = _Writer(tokens, Copies(tokens, source, window, vocabulary))
     sentences: list[str] = []
@@ -77,12 +78,24 @@ class _Writer:
     def tidied(self, indexes: range) -> list[int]:
         if tuple(self.tokens[indexes.start : indexes.start + len(_LABEL)]) == _LABEL:
             indexes = indexes[len(_LABEL) :]
-        paired = self.opening | self.closing
+        paired, invented = self.opening | self.closing, self.invented_attribution(indexes)
         return [
             i
             for i in indexes
-            if self.tokens[i] not in {*"()[]", *QUOTES} or i in paired or self.is_apostrophe(i)
+            if i not in invented
+            and (self.tokens[i] not in {*"()[]", *QUOTES} or i in paired or self.is_apostrophe(i))
         ]
+
+    def invented_attribution(self, indexes: range) -> range:
+        """A closing `, police say` whose speaker does not follow those words in the source."""
+        tail = indexes[-_LONGEST_ATTRIBUTION:]
+        words = [self.tokens[i] for i in tail]
+        if words[-2:] not in (["says", "."], ["say", "."]) or "," not in words:
+            return range(0)
+        comma = tail[-1 - words[::-1].index(",")]
+        if self.copies.continues(comma + 1) and self.copies.continues(comma):
+            return range(0)
+        return range(0) if self.tokens[comma + 1] in QUOTES else range(comma, tail[-1])
 
     def text(self, indexes: Sequence[int]) -> str:
         text, capitalized = "", False

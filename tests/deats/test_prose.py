@@ -49,6 +49,8 @@ def test_tokens_become_prose(tokens, expected):
         ("New York is big.", "police said new york is big .", "Police said New York is big."),
         ("The Senate met.", "police said the senate met .", "Police said the Senate met."),
         ("MONDAY (AP) -- It hit.", "it hit monday .", "It hit Monday."),
+        ("It hit. Police came.", "it hit , police say .", "It hit."),
+        ("It hit, police said.", "it hit , police say .", "It hit, police say."),
         ("The mayor, who left, won.", "the mayor ,", "The mayor…"),
     ],
 )
