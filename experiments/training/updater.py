@@ -1,6 +1,7 @@
 """One update of a model's weights, the same on one device or many."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import keras
@@ -52,6 +53,7 @@ class Updater:
         number = tf.TensorSpec([], tf.float32)
         self.gradients = tf.function(self._gradients, [spec, number, number], autograph=False)
         self._losses = tf.function(self._validation_losses, [spec], autograph=False)
+        self._agreed = tf.function(self._mean_over_replicas, autograph=False)
         self._apply = tf.function(self._apply_gradients, autograph=False)
 
     def step(self, batch: Any, progress: float, learning_rate: float, stop: bool) -> Step:
@@ -70,8 +72,17 @@ class Updater:
             name: tf.reduce_mean(tf.concat([result[name] for result in results], 0))
             for name in results[0]
         }
-        sums = self._strategy.reduce("SUM", self._strategy.run(lambda: means), axis=None)
-        return {name: float(total) / self._replicas for name, total in sums.items()}
+        return {name: float(mean) for name, mean in self._agreed(means).items()}
+
+    def _summed(self, replica: Callable[[], Any]) -> Any:
+        """The sum over the replicas of each tensor that `replica` gives."""
+        return tf.nest.map_structure(
+            lambda value: self._strategy.reduce("SUM", value, axis=None),
+            self._strategy.run(replica),
+        )
+
+    def _mean_over_replicas(self, values: dict[str, tf.Tensor]) -> dict[str, tf.Tensor]:
+        return self._summed(lambda: {name: x / self._replicas for name, x in values.items()})
 
     def _validation_losses(self, batch: Any) -> dict[str, tf.Tensor]:
         return self._model.losses_of(batch, tf.constant(1.0), training=False)
@@ -92,18 +103,16 @@ class Updater:
             # Keras's optimizers mishandle a sparse gradient that repeats an id.
             return [tf.convert_to_tensor(gradient) for gradient in gradients], figures, stop
 
-        gradients, figures, votes = tf.nest.map_structure(
-            lambda value: self._strategy.reduce("SUM", value, axis=None),
-            self._strategy.run(replica),
-        )
+        gradients, figures, votes = self._summed(replica)
         figures["gradient_norm"] = norm = tf.linalg.global_norm(gradients)
         if model.settings.clip_norm:
             gradients, _ = tf.clip_by_global_norm(gradients, model.settings.clip_norm, norm)
         return gradients, figures, votes
 
     def _apply_gradients(self, gradients: list[tf.Tensor]) -> None:
-        if self._replicas > 1:  # the optimizer sums over the replicas again
-            gradients = [gradient / self._replicas for gradient in gradients]
-        self._strategy.run(
-            lambda: self._optimizer.apply(gradients, self._model.trainable_variables)
-        )
+        def replica() -> None:
+            # The optimizer sums over the replicas again, so each brings its share.
+            shares = [g / self._replicas for g in gradients] if self._replicas > 1 else gradients
+            self._optimizer.apply(shares, self._model.trainable_variables)
+
+        self._strategy.run(replica)

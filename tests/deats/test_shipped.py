@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -25,7 +26,9 @@ def test_it_is_small():
 
 def test_an_article_gets_cased_whole_sentences_with_no_repeated_trigram(model):
     (summary,) = model.summarize(ARTICLE)
-    assert len(summary.sentences) > 1 and "Skarnay" in summary.text
+    words = re.findall("[A-Za-z]+", summary.text)
+    copied = [word for word in words if word.lower() not in model.vocabulary]
+    assert len(summary.sentences) > 1 and copied and all(word in ARTICLE for word in copied)
     assert all(each.lstrip('"')[0].isupper() and each[-1] in '."' for each in summary.sentences)
     assert "UNK" not in summary.text and " ." not in summary.text
     tokens = tokenize(summary.text).tokens

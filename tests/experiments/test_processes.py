@@ -55,8 +55,8 @@ def on_two_workers(command):
 
 
 def test_two_workers_pause_together_and_end_with_one_devices_weights(tmp_path):
-    command = [*TRAIN, *MODELS["deats"], "--steps=10", "--batch_size=5", "--optimizer=adagrad"]
-    command += ["--clip_norm=0.1", "--learning_rate=0.5"]
+    command = [*TRAIN, "--coverage_from=0", "--steps=10", "--batch_size=5", "--optimizer=adagrad"]
+    command += ["--clip_norm=0.1", "--learning_rate=0.5", "--target_length=30"]
     subprocess.run([*command, f"--run={tmp_path / 'one'}"], check=True)
     on_two_workers([*command, f"--run={tmp_path / 'two'}", "--minutes=0"])
     assert last_checkpoint(tmp_path / "two")[0]["step"] == 1
