@@ -13,7 +13,7 @@ demo: $(READY)
 test: $(READY)
 	$(BIN)/pytest
 
-# Adds the tests that kill processes, start several workers and install the package.
+# Adds the tests that start or kill other processes, install the package, or read whole corpora.
 test-all: test
 	$(BIN)/pytest -m slow
 

@@ -66,7 +66,7 @@ _PAPER = Settings(
     steps=233_000, optimizer="adagrad", learning_rate=0.15, validate_every=2000, patience=10
 )
 _CPU = Settings(
-    steps=6000,
+    steps=4500,
     batch_size=16,
     vocabulary_size=10_000,
     embedding_size=96,

@@ -41,6 +41,7 @@ ids[::2, 4:] = 0
 """
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_they_fit_save_and_load_in_a_fresh_process(tmp_path):
     theirs = {}
@@ -88,6 +89,7 @@ def test_a_model_with_replaced_layers_is_saved_whole(small_model, batch, tmp_pat
     np.testing.assert_array_equal(loaded(batch).log_probability, model(batch).log_probability)
 
 
+@pytest.mark.slow
 def test_the_example_trains_another_secondary_encoder_and_summarizes(cli, tmp_path):
     script = Path(__file__).parents[2] / "examples" / "pooled_secondary_encoder.py"
     done = subprocess.run([sys.executable, script, tmp_path, "30"], capture_output=True, text=True)
