@@ -28,7 +28,6 @@ setup(
         "pyarrow>=15",
         "pyrouge==0.1.3",
         "rich>=13.7",
-        "scipy>=1.13",
         "tensorboard>=2.22",
         "tensorflow>=2.22,<3",
         "tensorflow-datasets>=4.9.10",
@@ -36,7 +35,7 @@ setup(
     extras_require={
         "documents": DOCUMENTS,
         "perl": ["rouge-metric==1.0.1"],
-        "test": ["hypothesis>=6.100", "pytest>=8", *DOCUMENTS],
+        "test": ["hypothesis>=6.100", "pytest>=8", "scipy>=1.13", *DOCUMENTS],
         "lint": ["mypy>=1.10", "ruff>=0.6"],
     },
     entry_points={"console_scripts": ["deats = experiments.cli:main"]},

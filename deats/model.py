@@ -92,7 +92,8 @@ class Deats(keras.Model):
         self.embedding = keras.layers.Embedding(words, settings.embedding_size, name="embedding")
         self.dropout = keras.layers.Dropout(settings.dropout, seed=settings.seed, name="dropout")
         self.primary_encoder = primary_encoder or layers.PrimaryEncoder(size, name="primary")
-        self.importance_weights = self.secondary_encoder = None
+        self.importance_weights: keras.layers.Layer = None
+        self.secondary_encoder: keras.layers.Layer = None
         if settings.secondary_encoder:
             self.importance_weights = importance_weights or layers.ImportanceWeights(
                 units, size, name="importance"
@@ -113,8 +114,8 @@ class Deats(keras.Model):
 
         self._search = Search(self)
         self._build_layers()
-        given = primary_encoder, importance_weights, secondary_encoder, decoder, attention
-        given += (pointer_generator,)
+        given = [primary_encoder, importance_weights, secondary_encoder]
+        given += [decoder, attention, pointer_generator]
         self.replaced = [part for part, layer in zip(_PARTS, given, strict=True) if layer]
         initialize([layer for layer in self.layers if layer not in given], settings)
 

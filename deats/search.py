@@ -1,5 +1,6 @@
 """Decodes DEATS a word at a time. Each hypothesis has its own C^d, h^s_m and coverage."""
 
+import functools
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -45,8 +46,9 @@ class Search:
         key = decoding.beam_size, decoding.for_reader, self.model.covered
         if key not in self._traced:
             signature = [tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 0)]
+            search = functools.partial(self._search, decoding.beam_size, decoding.for_reader)
             self._traced[key] = tf.function(
-                lambda *inputs: self._search(*inputs, *key[:2]), signature, autograph=False
+                lambda *given: search(*given), signature, autograph=False
             )
         lengths = [decoding.lengths(length) for length in np.count_nonzero(source, axis=1)]
         least, most = np.array(lengths, np.int32).T
@@ -57,7 +59,8 @@ class Search:
         hidden = article.encoding.final[:, None]
         zero = tf.zeros_like(hidden)
         coverage = tf.zeros_like(article.source, hidden.dtype)[:, None]
-        state = State(hidden, zero, *self._reread(article, zero, tf.constant(0)), coverage)
+        decoded, secondary = self._reread(article, zero, tf.constant(0))
+        state = State(hidden, zero, decoded, secondary, coverage)
         return State(*(tf.tile(part, [1, hypotheses, 1]) for part in state))
 
     def step(
@@ -87,12 +90,12 @@ class Search:
 
     def _search(
         self,
+        size: int,
+        for_reader: bool,
         source: tf.Tensor,
         least: tf.Tensor,
         most: tf.Tensor,
         stage_length: tf.Tensor,
-        size: int,
-        for_reader: bool,
     ) -> Hypothesis:
         article, vocabulary = self.model.read(source), self.model.vocabulary
         allowed = _allowed(source, vocabulary, for_reader)[:, None]

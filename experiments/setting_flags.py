@@ -7,7 +7,7 @@ from absl import flags
 
 from data_pipeline.settings import settings_of
 
-_DEFINE = {
+_DEFINE: dict[object, Any] = {
     bool: flags.DEFINE_boolean,
     int: flags.DEFINE_integer,
     float: flags.DEFINE_float,

@@ -27,7 +27,7 @@ class GRUCell(keras.layers.Layer):
         super().__init__(**kwargs)
         self.units = self.state_size = self.output_size = units
 
-    def build(self, input_shape: Sequence[int]) -> None:
+    def build(self, input_shape: Sequence[int | None]) -> None:
         size = self.units
         self.kernel = self.add_weight(shape=(input_shape[-1], 3 * size), name="kernel")
         self.bias = self.add_weight(shape=(3 * size,), initializer="zeros", name="bias")

@@ -36,7 +36,7 @@ _DUC_BYTES = 75
 
 
 def define_flags(values: flags.FlagValues) -> None:
-    own = {"flag_values": values}
+    own: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_string("model", None, "deats, aes, lead, oracle, a run or a .keras file.", **own)
     flags.DEFINE_string(
         "summaries", None, "Another system's summaries, in place of --model.", **own

@@ -23,7 +23,7 @@ _WARNINGS_BY_NAME = 5
 
 
 def define_flags(values: flags.FlagValues) -> None:
-    own = {"flag_values": values}
+    own: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_string("model", "deats", "deats, aes, lead, a run folder or a .keras file.", **own)
     flags.DEFINE_enum("format", "text", ["text", "jsonl"], "How to write the summaries.", **own)
     flags.DEFINE_string("out", None, "The file to write, in UTF-8; else standard output.", **own)

@@ -18,7 +18,7 @@ _SETTINGS = [kind.presets["paper"] for kind in models.TRAINABLE.values()]
 
 
 def define_flags(values: flags.FlagValues) -> None:
-    own = {"flag_values": values}
+    own: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_enum(
         "model", None, list(models.TRAINABLE), "What to train; deats if unset.", **own
     )

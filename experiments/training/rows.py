@@ -26,7 +26,7 @@ def choose(corpus: Corpus, settings: TrainingSettings) -> Rows:
     training = wanted.usable()
     held_out = corpus.split("validation").usable()
     validation = of_publishers(held_out, weights) or held_out
-    for name, found in {"training": training, "validation": validation}.items():
-        if not found:
+    for name, rows in {"training": training, "validation": validation}.items():
+        if not rows:
             raise UserError(f"the corpus has no {name} row with both an article and a summary")
     return Rows(training, validation.sample(settings.validation_size), len(wanted) - len(training))
