@@ -187,8 +187,11 @@ class Deats(keras.Model):
 
     # Teacher forcing.
 
-    def call(self, batch: PointerBatch, training: bool = False) -> Output:
-        """Scores the summaries of a `PointerBatch`, or of any `(source, target)` pair of ids."""
+    def call(self, batch: PointerBatch, training: bool = False, stage_length: int = 0) -> Output:
+        """Scores the summaries of a `PointerBatch`, or of any `(source, target)` pair of ids.
+
+        `stage_length` is K, if it is not the one that the model was trained with.
+        """
         source, target = (tf.cast(ids, tf.int32) for ids in batch)
         if not self.settings.pointer:
             target = tf.where(target < len(self.vocabulary), target, UNK)
@@ -197,7 +200,9 @@ class Deats(keras.Model):
             tf.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=START), training
         )
         # No context is fed back, so every state can be found before any attention.
-        states, decoded, importance = self._decode_by_stages(article, words)
+        states, decoded, importance = self._decode_by_stages(
+            article, words, stage_length or self.settings.stage_length
+        )
         queries = states
         if self.settings.attention_query == "previous":
             queries = tf.concat([article.encoding.final[:, None], states[:, :-1]], axis=1)
@@ -206,10 +211,12 @@ class Deats(keras.Model):
         log_probability = prediction.log_probability(attention, source, target)
         return Output(log_probability, attention, tf.sigmoid(prediction.switch), importance)
 
-    def _decode_by_stages(self, article: Article, words: tf.Tensor) -> tuple[tf.Tensor, ...]:
+    def _decode_by_stages(
+        self, article: Article, words: tf.Tensor, stage_length: int
+    ) -> tuple[tf.Tensor, ...]:
         """Each step's state and C^d, both `[B, T, H]`, and each stage's α `[B, stages, S]`."""
         batch, steps = tf.shape(words)[0], tf.shape(words)[1]
-        length = tf.minimum(self.settings.stage_length, steps)
+        length = tf.minimum(stage_length, steps)
         stages = -(-steps // length)
         words = tf.pad(words, [[0, 0], [0, stages * length - steps], [0, 0]])
         by_stage = tf.reshape(words, [batch, stages, length, self.settings.embedding_size])

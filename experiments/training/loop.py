@@ -29,6 +29,7 @@ def train(
     run: str | Path,
     *,
     minutes: float | None = None,
+    until: int | None = None,
     strategy: tf.distribute.Strategy | None = None,
 ) -> None:
     """Trains `model` as its settings say, or goes on with the run in the folder `run`.
@@ -37,12 +38,13 @@ def train(
 
     Args:
         minutes: Pause after this long. The same call again resumes.
+        until: Pause after this step.
         strategy: The one in whose scope `model` was made, if any.
     """
     folder, strategy = RunFolder(run), strategy or tf.distribute.get_strategy()
     folder.check(model, corpus)
     lock = folder.writing() if devices.is_chief(strategy) else contextlib.nullcontext()
-    with lock, Pause(minutes) as pause:
+    with lock, Pause(minutes, until) as pause:
         _Run(model, corpus, folder, strategy).go(pause)
     if pause.interrupted:
         raise KeyboardInterrupt
@@ -75,7 +77,7 @@ class _Run:
         self.announce()
         if self.chief:
             self.folder.record(self.model, self.corpus)
-        paused = False
+        paused = pause.is_past(progress.step)
         with self.monitor.watching(progress):
             while progress.position < steps and not paused:
                 paused = self.train_phase(pause)
@@ -105,7 +107,8 @@ class _Run:
         updater = Updater(model, self.optimizer, self.strategy, batches.element_spec)
         for batch in batches:
             rate = learning_rate(settings, progress.position)
-            step = updater.step(batch, progress.position / settings.steps, rate, pause.wanted)
+            stop = pause.wanted or pause.is_past(progress.step + 1)
+            step = updater.step(batch, progress.position / settings.steps, rate, stop)
             self.count(step)
             self.monitor.trained(progress, step.figures | {"learning_rate": rate})
             due = progress.step % settings.validate_every == 0 or progress.position == end

@@ -1,4 +1,4 @@
-"""The reasons to pause a run: Ctrl-C, SIGTERM, or the end of a time budget."""
+"""The reasons to pause a run: Ctrl-C, SIGTERM, the end of a time budget, or a given step."""
 
 import math
 import signal
@@ -10,7 +10,8 @@ from typing import Any, Self
 class Pause:
     """While entered, turns the first signal into a request, so that the step in hand is saved."""
 
-    def __init__(self, minutes: float | None) -> None:
+    def __init__(self, minutes: float | None, until: int | None = None) -> None:
+        self._until = math.inf if until is None else until
         self._deadline = math.inf if minutes is None else time.monotonic() + 60 * minutes
         self._handlers: dict[int, Any] = {}
         self.interrupted = False
@@ -18,6 +19,9 @@ class Pause:
     @property
     def wanted(self) -> bool:
         return self.interrupted or time.monotonic() >= self._deadline
+
+    def is_past(self, step: int) -> bool:
+        return step >= self._until
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():

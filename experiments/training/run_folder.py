@@ -20,7 +20,7 @@ from experiments.training.protocol import Trainable
 FORMAT_VERSION = 1
 _LOCK = ".lock"
 # A resumed run may change how long it trains and how it is watched, but not what it learns.
-_MAY_CHANGE = {"steps", "validate_every", "rouge_size", "patience"}
+_MAY_CHANGE = {"steps", "validate_every", "rouge_size", "patience", "xla"}
 
 
 class RunFolder:

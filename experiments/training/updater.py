@@ -97,9 +97,9 @@ class Updater:
             with tf.GradientTape() as tape:
                 losses = model.losses_of(rows, progress, training=True)
                 figures = {name: tf.reduce_sum(value) / size for name, value in losses.items()}
-            gradients = tape.gradient(
-                figures["loss"], model.trainable_variables, unconnected_gradients="zero"
-            )
+            # The tape has no zero for an unused Keras variable, but has for TensorFlow's inside it.
+            weights = [variable.value for variable in model.trainable_variables]
+            gradients = tape.gradient(figures["loss"], weights, unconnected_gradients="zero")
             # Keras's optimizers mishandle a sparse gradient that repeats an id.
             return [tf.convert_to_tensor(gradient) for gradient in gradients], figures, stop
 
