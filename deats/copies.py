@@ -13,16 +13,14 @@ _DATELINE = 6  # tokens at the start of a story that may be in capitals for that
 
 
 class Copies:
-    """The tokens of a summary, aligned with the first `window` tokens of its `source`.
+    """The tokens of a summary, aligned with those of its `source`.
 
     Each method takes an index into the summary.
     """
 
-    def __init__(
-        self, summary: Sequence[str], source: Text, window: int, vocabulary: Vocabulary
-    ) -> None:
+    def __init__(self, summary: Sequence[str], source: Text, vocabulary: Vocabulary) -> None:
         self._summary, self._source, self._vocabulary = summary, source, vocabulary
-        self._tokens, self._spans = source.tokens[:window], source.spans[:window].tolist()
+        self._tokens, self._spans = source.tokens, source.spans.tolist()
         self._cased = is_cased(source.source)
         self._starts = {0, *source.sentence_ends}
         marks = [i for i, token in enumerate(self._tokens) if i and token in ".,"]

@@ -4,7 +4,9 @@ import dataclasses
 import math
 from typing import Any, Self
 
+from data_pipeline.errors import UserError
 from data_pipeline.options import Options
+from deats.excerpts import Selector
 from deats.settings import SearchSettings
 
 _DUC = {"stage_length": 10, "min_length": 0}
@@ -16,17 +18,23 @@ class Decoding(Options, SearchSettings):
     """How to decode. `sentences` is an upper limit here."""
 
     firm_minimum: bool = False  # `min_length` was asked for, and is not merely the default
+    selector: Selector | None = None  # picks what is read of a text that is over the window
 
     @classmethod
-    def of(cls, stored: SearchSettings, **options: Any) -> Self:
+    def of(cls, stored: SearchSettings, selector: Selector | None = None, **options: Any) -> Self:
         """`options` over the settings `stored` with a model, or over the paper's if asked for."""
+        if not isinstance(selector, Selector | None):
+            found = type(selector).__name__
+            raise UserError(f"the selector is a {found}: expected a model such as `aes.load()`")
         decoding = options.get("decoding", "reader")
         if decoding == "reader":
             names = (field.name for field in dataclasses.fields(SearchSettings))
             defaults = {name: getattr(stored, name) for name in names}
         else:
             defaults = {"stage_length": stored.stage_length} | (_DUC if decoding == "duc" else {})
-        return cls(firm_minimum="min_length" in options).replace(**defaults | options)
+        return cls(firm_minimum="min_length" in options, selector=selector).replace(
+            **defaults | options
+        )
 
     @property
     def for_reader(self) -> bool:

@@ -17,16 +17,14 @@ _LONGEST_ATTRIBUTION = 6  # tokens, from the comma to the full stop
 _LABEL = ("new", ":")  # CNN's mark on a highlight that was added later
 
 
-def write(
-    tokens: Sequence[str], source: Text, window: int, vocabulary: Vocabulary, tidy: bool
-) -> list[str]:
-    """The sentences of a summary of the first `window` tokens of `source`.
+def write(tokens: Sequence[str], source: Text, vocabulary: Vocabulary, tidy: bool) -> list[str]:
+    """The sentences of a summary of `source`.
 
     A copied word is spelled and spaced as in the source, and any other as it usually is.
     `tidy` drops `NEW:`, an invented `, he says`, quotes and brackets that lack a partner, and a
     last sentence that lacks an end; if that is the only one, it is marked as cut.
     """
-    writer = _Writer(tokens, Copies(tokens, source, window, vocabulary))
+    writer = _Writer(tokens, Copies(tokens, source, vocabulary))
     sentences: list[str] = []
     for indexes in writer.sentences():
         text = writer.text(writer.tidied(indexes) if tidy else indexes)

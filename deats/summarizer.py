@@ -1,6 +1,7 @@
 """From texts to their abstracts: batching, the search, and prose."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from data_pipeline.text import Text
 from data_pipeline.vocabulary import PAD, STOP
 from deats import prose
 from deats.decoding import Decoding
+from deats.excerpts import Excerpt, excerpts
 from deats.search import Search
 
 _BATCH = 32
@@ -20,47 +22,56 @@ _SORTED_TOGETHER = 8 * _BATCH
 _OWN_SUMMARY = 30  # a reader is given a single sentence of at most this many tokens as it stands
 
 
+class Draft(NamedTuple):
+    """A summary, with what the search was given and what it found."""
+
+    summary: Summary
+    excerpt: Excerpt
+    tokens: list[str]  # none if the text was too short to be searched
+
+
 def summarize(search: Search, texts: Texts, decoding: Decoding) -> list[Summary]:
-    summaries = []
-    window = search.model.settings.source_length
-    for group in tokenized_groups(texts, _SORTED_TOGETHER):
-        lengths = np.array([min(len(text.tokens), window) for text in group])
-        found = {i: _as_it_stands(text, decoding) for i, text in enumerate(group)}
-        pending = np.array([i for i, sentences in found.items() if sentences is None], int)
-        for batch in batches_in_turn(lengths[pending], _BATCH):
-            indexes = pending[batch].tolist()
-            decoded = _decode(search, [group[i] for i in indexes], decoding)
-            found.update(zip(indexes, decoded, strict=True))
-        for i, text in enumerate(group):
-            sentences = within((found[i] or [])[: decoding.sentences or None], decoding.word_limit)
-            summaries.append(Summary(sentences, int(lengths[i]), len(text.tokens)))
-    return summaries
+    return [draft.summary for draft in drafts(search, texts, decoding)]
 
 
-def _as_it_stands(text: Text, decoding: Decoding) -> list[str] | None:
-    """The summary of a text that is too short to shorten, or None."""
-    if not text.tokens:
-        return []
-    if decoding.for_reader and len(text.sentence_ends) == 1 and len(text.tokens) <= _OWN_SUMMARY:
-        return [" ".join(text.written(0, len(text.tokens)).split())]
-    return None
-
-
-def _decode(search: Search, texts: Sequence[Text], decoding: Decoding) -> list[list[str]]:
+def drafts(search: Search, texts: Texts, decoding: Decoding) -> Iterator[Draft]:
     vocabulary, window = search.model.vocabulary, search.model.settings.source_length
-    extras = [vocabulary.extend(text.tokens[:window]) for text in texts]
-    sources = [
-        vocabulary.encode(text.tokens[:window], extra)
-        for text, extra in zip(texts, extras, strict=True)
-    ]
-    # A power of two of rows, so that few shapes are ever compiled.
-    sources += sources[-1:] * (2 ** (len(texts) - 1).bit_length() - len(texts))
-    best = search(pad(sources, SOURCE_STEP), decoding).tokens.numpy().tolist()
+    for group in tokenized_groups(texts, _SORTED_TOGETHER):
+        parts = excerpts(group, window, decoding.selector)
+        sources = [part.text for part in parts]
+        pending = [
+            source
+            for source, text in zip(sources, group, strict=True)
+            if not _is_its_own_summary(text, decoding)
+        ]
+        winners = dict(_winners(search, pending, decoding))
+        for part, source in zip(parts, sources, strict=True):
+            if source in winners:
+                sentences = prose.write(winners[source], source, vocabulary, decoding.for_reader)
+            else:
+                sentences = [" ".join(part.whole.written(*b).split()) for b in part.whole.bounds]
+            kept = within(sentences[: decoding.sentences or None], decoding.word_limit)
+            summary = Summary(kept, len(source.tokens), len(part.whole.tokens))
+            yield Draft(summary, part, winners.get(source, []))
 
-    summaries = []
-    for text, extra, ids in zip(texts, extras, best, strict=False):
-        words = vocabulary.words + list(extra)
-        tokens = [words[i] for i in ids if i not in (PAD, STOP)]
-        sentences = prose.write(tokens, text, window, vocabulary, tidy=decoding.for_reader)
-        summaries.append(sentences)
-    return summaries
+
+def _is_its_own_summary(text: Text, decoding: Decoding) -> bool:
+    short = len(text.sentence_ends) == 1 and len(text.tokens) <= _OWN_SUMMARY
+    return not text.tokens or (short and decoding.for_reader)
+
+
+def _winners(
+    search: Search, texts: Sequence[Text], decoding: Decoding
+) -> Iterator[tuple[Text, list[str]]]:
+    """Each text with the tokens of its best summary, shortest text first."""
+    vocabulary = search.model.vocabulary
+    for indexes in batches_in_turn(np.array([len(text.tokens) for text in texts]), _BATCH):
+        batch = [texts[index] for index in indexes]
+        extras = [vocabulary.extend(text.tokens) for text in batch]
+        rows = list(map(vocabulary.encode, (text.tokens for text in batch), extras))
+        # A power of two of rows, so that few shapes are ever compiled.
+        rows += rows[-1:] * (2 ** (len(rows) - 1).bit_length() - len(rows))
+        best = search(pad(rows, SOURCE_STEP), decoding).tokens.numpy().tolist()
+        for text, extra, ids in zip(batch, extras, best, strict=False):
+            words = vocabulary.words + list(extra)
+            yield text, [words[i] for i in ids if i not in (PAD, STOP)]

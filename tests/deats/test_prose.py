@@ -14,7 +14,7 @@ SOURCE = (
 
 
 def write(tokens, source=SOURCE, tidy=True):
-    return prose.write(tokens.split(), tokenize(source), 400, VOCABULARY, tidy)
+    return prose.write(tokens.split(), tokenize(source), VOCABULARY, tidy)
 
 
 @pytest.mark.parametrize(
