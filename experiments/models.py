@@ -15,6 +15,7 @@ from data_pipeline.inputs import Texts
 from data_pipeline.settings import TrainingSettings
 from data_pipeline.vocabulary import Vocabulary
 from deats.decoding import Decoding
+from experiments.explain import abstract, extract
 
 
 class Summarizer(Protocol):
@@ -44,6 +45,7 @@ TRAINABLE = {
     "nn-se": Kind("aes", "NNSE", aes.PRESETS),
 }
 OPTIONS = [Decoding, aes.Selection]  # what `summarize` takes, over all the models
+SELECT_HELP = "aes, or an extractor's run or file: picks what DEATS reads of a long text."
 _LOADERS: dict[str, Callable[..., Any]] = {"deats": deats.load, "aes": aes.load, "lead": aes.Lead}
 
 
@@ -63,6 +65,37 @@ def load(name: str, rows: Split | None = None) -> Any:
         raise UserError(f"there is no model {name!r}: expected {expected}")
     file, family = model_files.locate(name)
     return _LOADERS[family](file)
+
+
+def is_abstractive(model: Any) -> bool:
+    """Whether it is DEATS, which reads a window of a text and so takes a selector."""
+    return isinstance(getattr(model, "settings", None), deats.Settings)
+
+
+def _is_extractive(model: Any) -> bool:
+    """Whether it rates sentences, as the baselines that learn nothing do not."""
+    return isinstance(getattr(model, "settings", None), aes.Settings)
+
+
+def selection(name: str | None, model: Any) -> dict[str, Any]:
+    """The options of `model.summarize` that a `--select` flag stands for."""
+    if name is None:
+        return {}
+    if not is_abstractive(model):
+        raise UserError("--select does not apply to this model: it is for DEATS")
+    selector = load(name) if name == "aes" or Path(name).exists() else None
+    if not _is_extractive(selector):
+        raise UserError(f"--select is {name!r}: expected aes, or an extractor's run or .keras file")
+    return {"selector": selector}
+
+
+def page_writer(model: Any) -> Callable[..., str]:
+    """The `page(model, text, title, **options)` that explains this kind of model."""
+    if is_abstractive(model):
+        return abstract.page
+    if _is_extractive(model):
+        return extract.page
+    raise UserError("--model has nothing to explain: expected deats, aes, a run or a .keras file")
 
 
 def kind_of(architecture: Mapping[str, Any]) -> Kind:

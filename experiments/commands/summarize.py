@@ -8,7 +8,7 @@ summarized, and the exit status is 1.
 import itertools
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TextIO
 
 from absl import flags
 
@@ -20,11 +20,13 @@ from experiments import cli, models, setting_flags, summary_output
 
 _GROUP = 256  # documents summarized and written at a time
 _WARNINGS_BY_NAME = 5
+_ADVICE = "; --select=aes picks them from the whole text"
 
 
 def define_flags(values: flags.FlagValues) -> None:
     own: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_string("model", "deats", "deats, aes, lead, a run folder or a .keras file.", **own)
+    flags.DEFINE_string("select", None, models.SELECT_HELP, **own)
     flags.DEFINE_enum("format", "text", ["text", "jsonl"], "How to write the summaries.", **own)
     flags.DEFINE_string("out", None, "The file to write, in UTF-8; else standard output.", **own)
     flags.DEFINE_string("article_column", None, "A corpus file's column of articles.", **own)
@@ -34,7 +36,8 @@ def define_flags(values: flags.FlagValues) -> None:
 def run(values: flags.FlagValues, *paths: str) -> int:
     if not paths:
         raise UserError("nothing to summarize: expected files, folders, or - for standard input")
-    summary_output.check_destination(values.out, values.model, paths)
+    for name in (values.model, values.select):
+        summary_output.check_destination(values.out, name, paths)
     failures = []
 
     def fail(error: UserError) -> None:
@@ -45,24 +48,25 @@ def run(values: flags.FlagValues, *paths: str) -> int:
     group = list(itertools.islice(documents, _GROUP))
     if group:
         model, options = models.load(values.model), setting_flags.given(values, models.OPTIONS)
+        options |= models.selection(values.select, model)
+        advice = _ADVICE if models.is_abstractive(model) else ""
         model.summarize([], **options)  # a wrong option is refused before --out is emptied
         several, partly_read = len(group) > 1, 0
         with summary_output.opened(values.out) as file:
             while group:
                 for document, summary in zip(group, _summaries(model, group, options), strict=True):
-                    partly_read += _warn(document, summary, partly_read < _WARNINGS_BY_NAME)
-                    if values.format == "jsonl":
-                        print(
-                            summary_output.json_line(document.id, summary.sentences, file),
-                            file=file,
-                        )
-                    else:
-                        text = " ".join(summary.text.split())
-                        print(f"==> {document.id} <==\n{text}\n" if several else text, file=file)
+                    if not summary.tokens_in_source:
+                        _warn(f"{document.id} is empty, and so is its summary")
+                    elif summary.tokens_read < summary.tokens_in_source and not values.select:
+                        partly_read += 1
+                        if partly_read <= _WARNINGS_BY_NAME:
+                            read = f"{summary.tokens_read:,} of its {summary.tokens_in_source:,}"
+                            _warn(f"{document.id}: the model read only {read} tokens{advice}")
+                    print(_written(document, summary, values.format, several, file), file=file)
                 file.flush()
                 group = list(itertools.islice(documents, _GROUP))
         if partly_read > _WARNINGS_BY_NAME:
-            cli.tell(f"warning: in all, {partly_read:,} texts were read only in part")
+            _warn(f"in all, {partly_read:,} texts were read only in part")
     return int(bool(failures))
 
 
@@ -73,12 +77,12 @@ def _summaries(
     return model.summarize(texts, **options)
 
 
-def _warn(document: Document, summary: Summary, if_partly_read: bool) -> bool:
-    """Warns of an empty text, and perhaps of one read in part. Tells whether it was."""
-    partly_read = summary.tokens_read < summary.tokens_in_source
-    if not summary.tokens_in_source:
-        warnings.warn(f"{document.id} is empty, and so is its summary", InputWarning, stacklevel=1)
-    elif partly_read and if_partly_read:
-        read = f"{summary.tokens_read:,} of its {summary.tokens_in_source:,} tokens"
-        warnings.warn(f"{document.id}: the model read only {read}", InputWarning, stacklevel=1)
-    return partly_read
+def _written(document: Document, summary: Summary, format: str, named: bool, file: TextIO) -> str:
+    if format == "jsonl":
+        return summary_output.json_line(document.id, summary.sentences, file)
+    text = " ".join(summary.text.split())
+    return f"==> {document.id} <==\n{text}\n" if named else text
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=2)

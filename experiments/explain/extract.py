@@ -1,0 +1,32 @@
+"""The page of an extract: each sentence's probability, and the attention between sentences."""
+
+from typing import Any
+
+from data_pipeline.text import Text
+from experiments.explain.page import attention_view, render
+
+
+def page(model: Any, text: Text, title: str, **options: Any) -> str:
+    (summary,), (reading,) = model.summarize(text, **options), model.read(text)
+    views = []
+    for window, block in sorted(reading.by_window.items()):
+        for position, attention in enumerate(block, window.first):
+            note = (
+                f"Sentence {position + 1} has a probability of "
+                f"{reading.probabilities[position]:.2f}, and is "
+                f"{'in' if position in summary.positions else 'not in'} the summary."
+            )
+            if attention.any():
+                note += (
+                    f" The most attention, {attention.max():.0%}, goes to sentence "
+                    f"{window.start + attention.argmax() + 1}."
+                )
+            views.append(attention_view(note, attention, window.start))
+    return render(
+        "extract.html",
+        views,
+        title=title,
+        summary=summary,
+        reading=reading,
+        attends=any(block.any() for block in reading.by_window.values()),
+    )
