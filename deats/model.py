@@ -16,6 +16,7 @@ from data_pipeline.inputs import Texts
 from data_pipeline.vocabulary import PAD, START, UNK, Vocabulary
 from deats import layers
 from deats.decoding import Decoding
+from deats.explanation import Explanation, explain
 from deats.search import Search
 from deats.settings import Settings
 from deats.summarizer import summarize
@@ -96,7 +97,7 @@ class Deats(keras.Model):
         self.secondary_encoder: keras.layers.Layer = None
         if settings.secondary_encoder:
             self.importance_weights = importance_weights or layers.ImportanceWeights(
-                units, size, name="importance"
+                units, size, settings.bilinear_scale, name="importance"
             )
             self.secondary_encoder = secondary_encoder or layers.SecondaryEncoder(
                 size, name="secondary"
@@ -281,6 +282,10 @@ class Deats(keras.Model):
     def summarize(self, texts: Texts, **options: Any) -> list[Summary]:
         """A summary of each text. `deats.decoding.Decoding` lists the options."""
         return summarize(self._search, texts, Decoding.of(self.settings, **options))
+
+    def explain(self, texts: Texts, **options: Any) -> list[Explanation]:
+        """As `summarize`, with each word's attention and copying, and each stage's α."""
+        return explain(self._search, texts, Decoding.of(self.settings, **options))
 
     def get_config(self) -> dict[str, Any]:
         return {

@@ -36,6 +36,9 @@ class Settings(SearchSettings, TrainingSettings):
     attention_query: str = setting(
         "current", "which decoder state attends in Eq. 7", choices=("current", "previous")
     )
+    bilinear_scale: float = setting(
+        1.0, "multiplies W_s and W_r of Eq. 4, so that they start and move that much less", least=0
+    )
     source_length: int = setting(400, "tokens read of an article", least=1)
     target_length: int = setting(100, "tokens learned of a summary", least=1)
 
