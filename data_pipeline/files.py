@@ -7,6 +7,7 @@ import logging
 import lzma
 import os
 import re
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -19,6 +20,12 @@ from data_pipeline.errors import UserError
 MAX_BYTES = 50_000_000  # of a line, or of a file that is read whole
 MAX_EXPANSION = 100  # prose compresses to about a quarter
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+PARTIAL = ".partial-"  # starts the name of whatever is still being written
+# What zipfile, and NumPy or JSON behind it, raise on a file that is cut short or overwritten.
+ZIP_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError),
+    *(KeyError, TypeError, ValueError),
+)
 
 _HARMLESS_BYTES = 10_000_000
 _BLOCK = 8_000_000
@@ -99,11 +106,22 @@ def check_expansion(size: int, packed_size: int, name: str) -> None:
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Gives a path to write to, which takes the place of `path` once it is whole and on disk."""
-    partial = path.with_name(f".partial-{path.name}")
+    partial = path.with_name(PARTIAL + path.name)
     try:
-        yield partial
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
+        with naming(path):
+            yield partial
+            with partial.open("rb+") as file:
+                os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Adds `path` to a failure that names no file, as a write to a full disk does."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or path
+        raise

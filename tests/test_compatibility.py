@@ -36,7 +36,7 @@ ARGUMENTS = {
     "aes.BiAES": "settings vocabulary sentence_encoder document_encoder extractor",
     "data_pipeline.open_corpus": "source options",
     "data_pipeline.tokenize": "source sentence_per_line",
-    "experiments.train": "model corpus run minutes strategy",
+    "experiments.train": "model corpus run minutes until strategy validate_first profile",
 }
 DATA = "data article_column highlights_column url_lists tfds_dir"
 SCORING = "bytes against format scorer"
@@ -44,7 +44,7 @@ OPTIONS = "decoding max_words sentences beam_size min_length max_length stage_le
 FLAGS = {
     "summarize": f"model format out article_column {OPTIONS}",
     "prepare": f"out {DATA}",
-    "train": f"model preset run minutes init_from vocabulary steps seed {DATA}",
+    "train": f"model preset run minutes init_from vocabulary profile steps seed {DATA}",
     "evaluate": f"model summaries split publishers limit out {DATA} {SCORING} {OPTIONS}",
     "rouge": f"summaries references {SCORING}",
 }

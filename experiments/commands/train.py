@@ -27,6 +27,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_float("minutes", None, "Pause after this long.", lower_bound=0, **own)
     flags.DEFINE_string("init_from", None, "Start from this trained model.", **own)
     flags.DEFINE_string("vocabulary", None, "A file of words to know, commonest first.", **own)
+    flags.DEFINE_boolean("profile", False, "Trace a few steps for TensorBoard.", **own)
     data_flags.define(values)
     setting_flags.define(values, _SETTINGS)
 
@@ -42,12 +43,20 @@ def run(values: flags.FlagValues) -> None:
     from experiments.training import devices, loop  # TensorFlow, which --help does not need
 
     strategy = devices.default_strategy()
-    with strategy.scope():
+    with devices.minding_workers(strategy), strategy.scope():
         model = _model(values, corpus)
     if values.model and not isinstance(model, models.TRAINABLE[values.model].model_class()):
         source = values.init_from or values.run
         raise UserError(f"--model is {values.model}, but {source} holds a {type(model).__name__}")
-    loop.train(model, corpus, values.run, minutes=values.minutes, strategy=strategy)
+    loop.train(
+        model,
+        corpus,
+        values.run,
+        minutes=values.minutes,
+        strategy=strategy,
+        validate_first=bool(values.init_from),
+        profile=values.profile,
+    )
 
 
 def _model(values: flags.FlagValues, corpus: Corpus) -> Any:

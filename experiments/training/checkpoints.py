@@ -3,7 +3,6 @@
 import dataclasses
 import json
 import warnings
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import keras
 import numpy as np
 
 from data_pipeline.errors import InputWarning, UserError
-from data_pipeline.files import replacing
+from data_pipeline.files import ZIP_DAMAGE, replacing
 from experiments.training.schedule import Progress
 
 
@@ -30,13 +29,15 @@ def restore(folder: Path, variables: Sequence[keras.Variable]) -> Progress | Non
     """Loads the newest whole checkpoint into `variables`. None if the run has none yet."""
     paths = _newest_first(folder)
     for path in paths:
-        try:
-            with path.open("rb") as file, np.load(file) as stored:
+        with path.open("rb") as file:
+            try:
+                stored = np.load(file)
                 progress = Progress(**json.loads(stored["progress"].item()))
                 values = [stored[f"arr_{index}"] for index in range(len(stored) - 1)]
-        except (zipfile.BadZipFile, EOFError, KeyError, ValueError):
-            warnings.warn(f"{path} is damaged: trying the one before", InputWarning, stacklevel=2)
-            continue
+            except (*ZIP_DAMAGE, IndexError):
+                message = f"{path} is damaged: trying the one before"
+                warnings.warn(message, InputWarning, stacklevel=2)
+                continue
         if [value.shape for value in values] != [tuple(each.shape) for each in variables]:
             raise UserError(f"{path} holds the weights of a model with other layers or sizes")
         for variable, value in zip(variables, values, strict=True):

@@ -1,9 +1,13 @@
 """Chooses the devices to train on."""
 
+import contextlib
 import functools
 import os
+from collections.abc import Iterator
 
 import tensorflow as tf
+
+from data_pipeline.errors import UserError
 
 
 @functools.cache
@@ -20,6 +24,20 @@ def default_strategy() -> tf.distribute.Strategy:
 def is_chief(strategy: tf.distribute.Strategy) -> bool:
     """Whether this process is the one that writes the run folder."""
     return strategy.cluster_resolver is None or strategy.extended.should_checkpoint
+
+
+@contextlib.contextmanager
+def minding_workers(strategy: tf.distribute.Strategy) -> Iterator[None]:
+    """Turns the loss of another worker into one line."""
+    try:
+        yield
+    except (tf.errors.UnavailableError, tf.errors.AbortedError) as error:
+        if strategy.cluster_resolver is None:
+            raise
+        raise UserError(
+            "another worker stopped, or cannot be reached: run the same command on every worker "
+            "to go on from the last checkpoint"
+        ) from error
 
 
 def has_gpu() -> bool:

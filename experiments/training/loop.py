@@ -2,12 +2,16 @@
 
 import contextlib
 import time
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from data_pipeline.corpus import Corpus
-from data_pipeline.errors import UserError
+from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.sampling import BatchOrder, batches_in_turn
 from experiments.evaluation import mean_f1
 from experiments.training import checkpoints, devices, rows
@@ -16,11 +20,12 @@ from experiments.training.pause import Pause
 from experiments.training.protocol import Trainable
 from experiments.training.run_folder import RunFolder
 from experiments.training.schedule import Progress, learning_rate
-from experiments.training.updater import Step, Updater, make_optimizer
+from experiments.training.updater import Figures, Step, Updater, make_optimizer
 
 _MOST_DROPPED_IN_A_ROW = 20
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 _SAMPLES_SHOWN = 4
+_ADVICE = "start another run with a lower --learning_rate"
 
 
 def train(
@@ -31,6 +36,8 @@ def train(
     minutes: float | None = None,
     until: int | None = None,
     strategy: tf.distribute.Strategy | None = None,
+    validate_first: bool = False,
+    profile: bool = False,
 ) -> None:
     """Trains `model` as its settings say, or goes on with the run in the folder `run`.
 
@@ -40,53 +47,64 @@ def train(
         minutes: Pause after this long. The same call again resumes.
         until: Pause after this step.
         strategy: The one in whose scope `model` was made, if any.
+        validate_first: In a new run, let `model` as it is given compete to be the best.
+        profile: Trace a few steps for TensorBoard.
     """
     folder, strategy = RunFolder(run), strategy or tf.distribute.get_strategy()
     folder.check(model, corpus)
-    lock = folder.writing() if devices.is_chief(strategy) else contextlib.nullcontext()
-    with lock, Pause(minutes, until) as pause:
-        _Run(model, corpus, folder, strategy).go(pause)
+    chief = devices.is_chief(strategy)
+    lock = folder.writing() if chief else contextlib.nullcontext()
+    with lock, devices.minding_workers(strategy), Pause(minutes, until) as pause:
+        monitor = Monitor(folder.logs if chief else None, model.settings, profile)
+        start = Progress(model.phase, validation_due=validate_first)
+        _Run(model, corpus, folder, strategy, monitor, start).go(pause)
     if pause.interrupted:
         raise KeyboardInterrupt
 
 
 class _Run:
     def __init__(
-        self, model: Trainable, corpus: Corpus, folder: RunFolder, strategy: tf.distribute.Strategy
+        self,
+        model: Trainable,
+        corpus: Corpus,
+        folder: RunFolder,
+        strategy: tf.distribute.Strategy,
+        monitor: Monitor,
+        start: Progress,
     ) -> None:
         self.model, self.corpus, self.folder, self.strategy = model, corpus, folder, strategy
         self.settings = settings = model.settings
-        self.chief = devices.is_chief(strategy)
+        self.chief, self.monitor = devices.is_chief(strategy), monitor
+        # Workers act on a signal only once they have all heard of it, which takes a step.
+        self.alone = strategy.cluster_resolver is None
         self.rows = rows.choose(corpus, settings)
         self.order = BatchOrder(self.rows.training, model.lengths(self.rows.training), settings)
         with strategy.scope():
             self.optimizer = make_optimizer(settings, model.trainable_variables)
         # A model's variables include the state of its dropout seeds.
         self.variables = [*model.variables, *self.optimizer.variables]
-        restored = checkpoints.restore(folder.checkpoints, self.variables)
-        self.progress = restored or Progress(model.phase)
+        self.progress = checkpoints.restore(folder.checkpoints, self.variables) or start
         model.phase = self.progress.phase
-        self.monitor = Monitor(folder.logs if self.chief else None, settings)
         self.saved_at = time.monotonic()
 
     def go(self, pause: Pause) -> None:
         progress, steps, say = self.progress, self.settings.steps, self.monitor.say
-        if progress.position >= steps:
+        if progress.has_reached(steps):
             say(f"{self.folder.path} is finished: give --steps above {progress.position} to go on")
             return
         self.announce()
         if self.chief:
             self.folder.record(self.model, self.corpus)
-        paused = pause.is_past(progress.step)
+        paused = pause.is_past(progress.step) and not progress.validation_due
         with self.monitor.watching(progress):
-            while progress.position < steps and not paused:
+            while not (progress.has_reached(steps) or paused):
                 paused = self.train_phase(pause)
         if progress.dropped:
             say(f"{progress.dropped} steps were dropped, as their gradient was not finite")
-        if progress.position < steps:
-            say(f"paused at step {progress.step}: run the same command again to go on")
-        else:
+        if progress.has_reached(steps):
             say(f"finished at step {progress.step}: the best model is {self.folder.model}")
+        else:
+            say(f"paused at step {progress.step}: run the same command again to go on")
 
     def announce(self) -> None:
         epochs = self.settings.steps / self.order.steps_per_epoch
@@ -105,19 +123,28 @@ class _Run:
         model.phase = progress.phase
         batches = model.batches(self.rows.training, self.order.starting_at(progress.step))
         updater = Updater(model, self.optimizer, self.strategy, batches.element_spec)
-        for batch in batches:
-            rate = learning_rate(settings, progress.position)
-            stop = pause.wanted or pause.is_past(progress.step + 1)
-            step = updater.step(batch, progress.position / settings.steps, rate, stop)
-            self.count(step)
-            self.monitor.trained(progress, step.figures | {"learning_rate": rate})
-            due = progress.step % settings.validate_every == 0 or progress.position == end
-            if due:
-                self.validate(updater, end)
-            if due or step.stop or self.checkpoint_is_due():
+        stream, stop = iter(batches), False
+        while not (progress.has_reached(end) or stop):
+            if not progress.validation_due:
+                stop = self.step(updater, stream, end, pause)
+            due = progress.validation_due
+            if due and not (self.alone and pause.interrupted):
+                self.validate(updater, end, pause)
+            stop = stop or pause.is_past(progress.step) or (self.alone and pause.interrupted)
+            if due or stop or self.checkpoint_is_due():
                 self.save()
-            if step.stop or progress.position == end:
-                break
+        return stop
+
+    def step(self, updater: Updater, batches: Iterator[Any], phase_end: int, pause: Pause) -> bool:
+        """Makes one update. Tells whether any worker wants to pause after it."""
+        progress, settings = self.progress, self.settings
+        rate, share = learning_rate(settings, progress.position), progress.position / settings.steps
+        with self.monitor.stepping(progress.step):
+            step = updater.step(next(batches), share, rate, pause.wanted)
+        self.count(step)
+        self.monitor.trained(progress, step.figures | {"learning_rate": rate})
+        regular = progress.step % settings.validate_every == 0
+        progress.validation_due = regular or progress.position == phase_end
         return step.stop
 
     def count(self, step: Step) -> None:
@@ -128,25 +155,34 @@ class _Run:
         if progress.dropped_in_a_row >= _MOST_DROPPED_IN_A_ROW:
             raise UserError(
                 f"the gradient was not finite for {_MOST_DROPPED_IN_A_ROW} steps in a row, up to "
-                f"step {progress.step}: start another run with a lower --learning_rate"
+                f"step {progress.step}: {_ADVICE}"
             )
 
-    def validate(self, updater: Updater, phase_end: int) -> None:
+    def validate(self, updater: Updater, phase_end: int, pause: Pause) -> None:
+        """Records a validation, or leaves it due if a signal comes first."""
+        measured = None
+        with pause.cutting_short() if self.alone else contextlib.nullcontext():
+            measured = self.measure(updater)
+        if measured:
+            figures, samples = measured
+            loss, patience = figures["loss"], self.settings.patience
+            if self.progress.record_validation(loss, patience, phase_end) and self.chief:
+                self.folder.keep(self.model)
+            if self.chief:
+                self.monitor.validated(self.progress, figures, samples)
+
+    def measure(self, updater: Updater) -> tuple[Figures, list[tuple[str, str]]]:
+        """The validation figures, and on the chief some summaries, each with its reference."""
         model, settings, held_out = self.model, self.settings, self.rows.validation
         order = batches_in_turn(model.lengths(held_out), settings.batch_size)
         figures = updater.validate(model.batches(held_out, order))
-        best = self.progress.record_validation(figures["loss"], settings.patience, phase_end)
-        if not self.chief:
-            return
-        if best:
-            self.folder.keep(model)
-        samples = []
-        if shown := list(held_out.sample(settings.rouge_size)):
+        if not (self.chief and (shown := list(held_out.sample(settings.rouge_size)))):
+            return figures, []
+        with warnings.catch_warnings(action="ignore", category=InputWarning):  # of rare words
             summaries = [each.sentences for each in model.summarize(row.article for row in shown)]
-            figures |= mean_f1(summaries, shown)
-            pairs = zip(summaries[:_SAMPLES_SHOWN], shown, strict=False)
-            samples = [("\n".join(summary), row.references[0]) for summary, row in pairs]
-        self.monitor.validated(self.progress, figures, samples)
+        pairs = zip(summaries[:_SAMPLES_SHOWN], shown, strict=False)
+        samples = [("\n".join(summary), row.references[0]) for summary, row in pairs]
+        return figures | mean_f1(summaries, shown), samples
 
     def checkpoint_is_due(self) -> bool:
         """So that a kill loses at most a tenth of the run, or five minutes."""
@@ -155,6 +191,8 @@ class _Run:
 
     def save(self) -> None:
         if self.chief:
+            if not all(np.isfinite(weight).all() for weight in self.model.trainable_variables):
+                raise UserError(f"the weights overflowed by step {self.progress.step}: {_ADVICE}")
             self.monitor.flush()
             if self.progress.best_loss == float("inf"):
                 self.folder.keep(self.model)  # until a phase is validated, its latest is its best

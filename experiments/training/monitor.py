@@ -2,7 +2,6 @@
 
 import contextlib
 import datetime
-import html
 import statistics
 import sys
 import time
@@ -14,11 +13,13 @@ import rich.progress
 import tensorflow as tf
 
 from data_pipeline.settings import TrainingSettings
+from experiments.training.curves import Curves, tracing
 from experiments.training.devices import has_gpu
 from experiments.training.schedule import Progress
 from experiments.training.updater import Figures
 
 _STEPS_BEFORE_ESTIMATE = 10
+_STEPS_TRACED = 5
 _MOST_POINTS = 5000  # on a training curve
 _DAY = 24 * 60 * 60
 
@@ -26,7 +27,7 @@ _DAY = 24 * 60 * 60
 class Monitor:
     """Follows a run. With no `logs` folder, as on a second worker, it is silent."""
 
-    def __init__(self, logs: Path | None, settings: TrainingSettings) -> None:
+    def __init__(self, logs: Path | None, settings: TrainingSettings, profile: bool) -> None:
         self._logs, self._steps, self._batch_size = logs, settings.steps, settings.batch_size
         self._console = rich.console.Console(file=sys.stderr, quiet=not logs, soft_wrap=True)
         self._bar = rich.progress.Progress(
@@ -40,7 +41,8 @@ class Monitor:
             refresh_per_second=2,
             speed_estimate_period=300,
         )
-        self._writers: dict[str, tf.summary.SummaryWriter] = {}
+        self._curves: dict[str, Curves] = {}
+        self._profile, self._traced, self._trace = profile, range(0), contextlib.ExitStack()
         self._durations: list[float] = []
 
     def say(self, message: str) -> None:
@@ -50,21 +52,36 @@ class Monitor:
     def watching(self, progress: Progress) -> Iterator[None]:
         self._task = self._bar.add_task("starting", total=self._steps, completed=progress.position)
         self._clock = time.monotonic()
-        with self._bar, contextlib.ExitStack() as stack:
-            for name in ("train", "validation"):
-                writer = tf.summary.create_noop_writer()
+        if self._profile:  # past the first steps, which trace and compile
+            warm_up = min(_STEPS_BEFORE_ESTIMATE, (self._steps - progress.position) // 2)
+            self._traced = range(progress.step + warm_up, progress.step + warm_up + _STEPS_TRACED)
+        with self._bar, self._trace, contextlib.ExitStack() as stack:
+            # A killed run may have plotted steps after its checkpoint, which now come again.
+            kept = {"train": progress.step, "validation": progress.step - progress.validation_due}
+            for name, last_step in kept.items():
                 if self._logs:
-                    writer = tf.summary.create_file_writer(str(self._logs / name))
-                self._writers[name] = stack.enter_context(contextlib.closing(writer))
+                    self._curves[name] = Curves(self._logs / name, last_step)
+                    stack.callback(self._curves[name].close)
             yield
+
+    @contextlib.contextmanager
+    def stepping(self, step: int) -> Iterator[None]:
+        """Surrounds the work of the update that follows `step`, in case it is to be traced."""
+        if self._logs and step in self._traced[:1]:
+            self._trace.callback(self.say, f"the trace is in {self._logs / 'profile'}")
+            self._trace.enter_context(tracing(self._logs / "profile"))
+        with tf.profiler.experimental.Trace("train", step_num=step + 1, _r=1):
+            yield
+        if step in self._traced[-1:]:
+            self._trace.close()
 
     def trained(self, progress: Progress, figures: Figures) -> None:
         seconds, self._clock = time.monotonic() - self._clock, time.monotonic()
         label = f"{progress.phase}: loss {figures['loss']:.3f}"
         self._bar.update(self._task, completed=progress.position, description=label)
-        if progress.step % -(-self._steps // _MOST_POINTS) == 0:
+        if self._logs and progress.step % -(-self._steps // _MOST_POINTS) == 0:
             speed = {"articles_per_second": self._batch_size / seconds}
-            self._plot("train", progress.step, figures | speed)
+            self._curves["train"].add(progress.step, figures | speed)
         if len(self._durations) < _STEPS_BEFORE_ESTIMATE:
             self._durations.append(seconds)
             if len(self._durations) == _STEPS_BEFORE_ESTIMATE:
@@ -74,24 +91,15 @@ class Monitor:
         self, progress: Progress, figures: Figures, samples: Sequence[tuple[str, str]]
     ) -> None:
         """`samples` are summaries, each with its reference."""
-        self._plot("validation", progress.step, figures)
-        with self._writers["validation"].as_default(progress.step):
-            for number, sample in enumerate(samples, 1):
-                # TensorBoard reads Markdown, which leaves the inside of a <pre> block alone.
-                cells = [f"<pre>{html.escape(text)}</pre>" for text in sample]
-                tf.summary.text(f"sample {number}", [["summary", "reference"], cells])
-        shown = (f"{name} {x:.3f}" for name, x in figures.items() if name.startswith(("loss", "r")))
-        self.say(f"step {progress.step} ({progress.phase}): validation {', '.join(shown)}")
+        self._curves["validation"].add(progress.step, figures, samples)
+        shown = [f"{name} {x:.3f}" for name, x in figures.items() if name.startswith(("loss", "r"))]
+        best = ": the best so far" if figures["loss"] == progress.best_loss else ""
+        self.say(f"step {progress.step} ({progress.phase}): validation {', '.join(shown)}{best}")
         self._clock = time.monotonic()
 
     def flush(self) -> None:
-        for writer in self._writers.values():
-            writer.flush()
-
-    def _plot(self, writer: str, step: int, figures: Figures) -> None:
-        with self._writers[writer].as_default(step):
-            for name, value in figures.items():
-                tf.summary.scalar(name, value)
+        for curves in self._curves.values():
+            curves.flush()
 
     def _estimate(self, steps_left: int) -> None:
         seconds = statistics.median(self._durations)

@@ -1,9 +1,11 @@
 """The reasons to pause a run: Ctrl-C, SIGTERM, the end of a time budget, or a given step."""
 
+import contextlib
 import math
 import signal
 import threading
 import time
+from collections.abc import Iterator
 from typing import Any, Self
 
 
@@ -14,7 +16,7 @@ class Pause:
         self._until = math.inf if until is None else until
         self._deadline = math.inf if minutes is None else time.monotonic() + 60 * minutes
         self._handlers: dict[int, Any] = {}
-        self.interrupted = False
+        self.interrupted = self._impatient = False
 
     @property
     def wanted(self) -> bool:
@@ -22,6 +24,17 @@ class Pause:
 
     def is_past(self, step: int) -> bool:
         return step >= self._until
+
+    @contextlib.contextmanager
+    def cutting_short(self) -> Iterator[None]:
+        """Leaves the block when a signal comes. It is for long work that changes nothing."""
+        self._impatient = True
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.interrupted = True
+        finally:
+            self._impatient = False
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
@@ -36,3 +49,5 @@ class Pause:
     def _interrupt(self, *_: object) -> None:
         self.interrupted = True
         self.__exit__()  # a second signal acts at once
+        if self._impatient:
+            raise KeyboardInterrupt

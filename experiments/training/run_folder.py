@@ -13,7 +13,7 @@ import keras
 
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError, check_format
-from data_pipeline.files import replacing
+from data_pipeline.files import PARTIAL, replacing
 from data_pipeline.model_files import MODEL_FILE
 from experiments.training.protocol import Trainable
 
@@ -38,12 +38,13 @@ class RunFolder:
         A folder that holds anything but a run is refused.
         """
         if not self._config.exists():
-            ours = {_LOCK, f".partial-{self._config.name}"}
+            ours = {_LOCK, PARTIAL + self._config.name}
             if self.path.is_file() or any(each.name not in ours for each in self.path.glob("*")):
                 raise UserError(f"{self.path} holds other things: expected a run or a new folder")
             return None
         config = _read(self._config)
         check_format(f"the run {self.path}", config.get("format"), FORMAT_VERSION)
+        _expect(self._config, config, "model", "corpus", "vocabulary", "settings")
         if not any(self.checkpoints.glob("step-*")):
             if self.model.exists() and not self.checkpoints.exists():
                 raise UserError(
@@ -55,7 +56,11 @@ class RunFolder:
 
     def architecture(self) -> dict[str, Any] | None:
         """The run's model as Keras serializes it, once it has a checkpoint to fill it from."""
-        return _read(self._architecture) if self.config() else None
+        if not self.config():
+            return None
+        architecture = _read(self._architecture)
+        _expect(self._architecture, architecture, "class_name", "config")
+        return architecture
 
     def check(self, model: Trainable, corpus: Corpus) -> None:
         """Refuses to go on with a model or a corpus other than the run's."""
@@ -87,6 +92,8 @@ class RunFolder:
             yield
 
     def record(self, model: Trainable, corpus: Corpus) -> None:
+        for leftover in [*self.path.glob(f"{PARTIAL}*"), *self.checkpoints.glob(f"{PARTIAL}*")]:
+            leftover.unlink()  # of a kill inside a save
         _write(self._config, _config_of(model, corpus))
         self.checkpoints.mkdir(exist_ok=True)
         _write(self._architecture, keras.saving.serialize_keras_object(model))
@@ -111,6 +118,11 @@ def _read(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_bytes()))
     except (TypeError, ValueError):
         raise UserError(f"{path} is damaged: expected a JSON object") from None
+
+
+def _expect(path: Path, content: dict[str, Any], *keys: str) -> None:
+    if missing := [key for key in keys if key not in content]:
+        raise UserError(f"{path} has no {missing[0]!r}: it is damaged, or deats did not write it")
 
 
 def _write(path: Path, content: dict[str, Any]) -> None:

@@ -17,6 +17,7 @@ class Progress:
         best_loss: The lowest validation loss in this phase.
         bad_validations: Validations since that one.
         dropped: Steps whose gradient was not finite, and `dropped_in_a_row` the latest run of them.
+        validation_due: Whether this step is still to be validated, which a signal may put off.
     """
 
     phase: str
@@ -26,24 +27,30 @@ class Progress:
     bad_validations: int = 0
     dropped: int = 0
     dropped_in_a_row: int = 0
+    validation_due: bool = False
 
     @property
     def position(self) -> int:
         """The place in the schedule, from 0 to `--steps`."""
         return self.step + self.skipped
 
+    def has_reached(self, position: int) -> bool:
+        """Whether all is done up to `position`, its validation included."""
+        return self.position >= position and not self.validation_due
+
     def enter_phase(self, phases: dict[str, float], steps: int) -> int:
         """Moves to the phase that is due, and gives the position at which it ends."""
         names = list(phases)
         ends = [int(phases[name] * steps + 1e-6) for name in names[1:]] + [steps]
         current = names.index(self.phase) if self.phase in names else len(names) - 1
-        index = next(i for i in range(current, len(names)) if self.position < ends[i])
+        index = next(i for i in range(current, len(names)) if not self.has_reached(ends[i]))
         if names[index] != self.phase:  # a new phase has another loss, so its best starts anew
             self.phase, self.best_loss, self.bad_validations = names[index], math.inf, 0
-        return ends[index]
+        return max(ends[index], self.position)
 
     def record_validation(self, loss: float, patience: int, phase_end: int) -> bool:
         """Tells whether `loss` is the best so far. Out of patience, skips to the phase's end."""
+        self.validation_due = False
         if loss < self.best_loss:
             self.best_loss, self.bad_validations = loss, 0
             return True

@@ -30,7 +30,8 @@ def test_a_resumed_run_keeps_its_settings_and_its_optimizer_into_coverage(traine
 
 def test_init_from_starts_from_the_weights_and_keeps_coverage_on(trained, cli, tmp_path):
     flags = ["--data=demo", f"--run={tmp_path}", "--learning_rate=0", "--minutes=0"]
-    assert cli("train", f"--init_from={trained}", *flags)[0] == 0
+    status, _, error = cli("train", f"--init_from={trained}", "--profile", *flags)
+    assert status == 0 and "step 0 (coverage): validation loss" in error
     tuned, start = deats.load(tmp_path), deats.load(trained)
     assert tuned.covered and tuned.settings.patience == 3
     assert tuned.vocabulary.words == start.vocabulary.words

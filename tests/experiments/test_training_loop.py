@@ -2,64 +2,21 @@
 
 import json
 import math
-import os
-import signal
+import re
 
 import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+from tensorflow.tsl.profiler.protobuf import xplane_pb2
 
-from data_pipeline import Document, InputWarning, Summary, UserError, Vocabulary, open_corpus
+from data_pipeline import Document, InputWarning, UserError, open_corpus
 from data_pipeline.prepare import prepare
 from data_pipeline.settings import TrainingSettings
 from experiments import train
 from experiments.training.schedule import Progress, learning_rate
-
-
-@keras.saving.register_keras_serializable("test")
-class Toy(keras.Model):
-    """Pulls an embedding, which every row looks up four times, towards the row's length."""
-
-    def __init__(self, phase="first", **changes):
-        super().__init__()
-        usual = {"steps": 12, "batch_size": 4, "validate_every": 3, "validation_size": 5}
-        self.settings = TrainingSettings(**usual | {"rouge_size": 2} | changes)
-        self.vocabulary, self.phase, self.seen = Vocabulary([]), phase, 0
-        self.table = self.add_weight(shape=(2, 3), initializer="zeros")
-        self.dropout = keras.layers.Dropout(self.settings.dropout, seed=1)
-        self.built = True
-
-    def phases(self):
-        return {"first": 0, "second": 0.75}
-
-    def lengths(self, rows):
-        return rows.article_lengths
-
-    def batches(self, rows, order):
-        return tf.data.Dataset.from_generator(
-            lambda: (rows.article_lengths[indexes] for indexes in order),
-            output_signature=tf.TensorSpec([None], tf.float32),
-        )
-
-    def losses_of(self, batch, progress, training):
-        guess = tf.reduce_sum(self.dropout(tf.gather(self.table, [0] * 4), training=training))
-        return {"loss": self.loss_of(guess, batch, progress, training)}
-
-    def loss_of(self, guess, batch, progress, training):
-        return (guess - batch / 100) ** 2
-
-    def summarize(self, texts):
-        return [Summary(("<b>Thieves</b> took it.",), 1, 1) for _ in texts]
-
-    def get_config(self):
-        return {"phase": self.phase}
-
-
-@keras.saving.register_keras_serializable("test")
-class Worsening(Toy):
-    def loss_of(self, guess, batch, progress, training):
-        return (-guess if training else guess) + 0 * batch
+from tests.experiments.runs import contents, events
+from tests.experiments.toy import Toy, Worsening
 
 
 class Poisoned(Toy):
@@ -73,21 +30,8 @@ def corpus():
     return open_corpus("demo")
 
 
-def events(run, part="train"):
-    found = {}
-    for file in sorted((run / "logs" / part).iterdir(), key=os.path.getmtime):
-        for event in tf.compat.v1.train.summary_iterator(str(file)):
-            for value in event.summary.value:
-                found.setdefault(value.tag, {})[event.step] = tf.make_ndarray(value.tensor).tolist()
-    return found
-
-
 def best(run):
     return keras.saving.load_model(run / "model.keras")
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def test_adagrad_gets_the_summed_gradient_clipped_by_its_global_norm(corpus, tmp_path):
@@ -142,6 +86,35 @@ def test_a_step_that_is_not_finite_is_dropped_and_many_stop_the_run(corpus, tmp_
         train(Poisoned(steps=100, validate_every=100), corpus, tmp_path / "many")
 
 
+def test_weights_that_overflow_are_never_saved(corpus, tmp_path):
+    with pytest.raises(UserError, match=r"overflowed by step 1: .* lower --learning_rate"):
+        train(Worsening(optimizer="adagrad", learning_rate=3e38), corpus, tmp_path)
+    assert not [*tmp_path.rglob("*.npz"), *tmp_path.rglob("*.keras")]
+
+
+def test_a_start_that_is_validated_first_stays_the_best_until_it_is_beaten(corpus, tmp_path):
+    for run, kind in {"worse": Worsening, "better": Toy}.items():
+        train(kind("second", steps=4), corpus, tmp_path / run, validate_first=True, minutes=0)
+        train(kind("second", steps=4), corpus, tmp_path / run, validate_first=True)
+        assert sorted(events(tmp_path / run, "validation")["loss"]) == [0, 3, 4]
+    assert not np.any(best(tmp_path / "worse").table)
+    np.testing.assert_allclose(best(tmp_path / "better").table[0], 4 * 0.001, rtol=0.02)
+
+
+def test_a_profile_holds_the_operations_of_five_steps(corpus, tmp_path, capsys):
+    train(Toy(steps=16, validate_every=100), corpus, tmp_path, profile=True)
+    (file,) = (tmp_path / "logs" / "profile").glob("plugins/profile/*/*.xplane.pb")
+    planes = xplane_pb2.XSpace.FromString(file.read_bytes()).planes
+    names = [
+        plane.event_metadata[event.metadata_id].name
+        for plane in planes
+        for line in plane.lines
+        for event in line.events
+    ]
+    assert names.count("train") == 5 and any("Gather" in name for name in names)
+    assert f"the trace is in {tmp_path / 'logs' / 'profile'}" in capsys.readouterr().err
+
+
 def test_a_finished_run_is_left_alone_and_more_steps_continue_its_phase(corpus, tmp_path, capsys):
     train(Toy(steps=4), corpus, tmp_path)
     before = contents(tmp_path)
@@ -163,18 +136,6 @@ def test_a_torn_checkpoint_falls_back_to_the_one_before(corpus, tmp_path, capsys
     np.testing.assert_array_equal(again.table, first.table)
 
 
-def test_sigterm_saves_the_step_in_hand(corpus, tmp_path, capsys):
-    class Stopped(Toy):
-        def summarize(self, texts):
-            os.kill(os.getpid(), signal.SIGTERM)
-            return super().summarize(texts)
-
-    with pytest.raises(KeyboardInterrupt):
-        train(Stopped(steps=1000), corpus, tmp_path)
-    assert "paused at step 4: run the same command again" in capsys.readouterr().err
-    assert (tmp_path / "checkpoints" / "step-000000004.npz").exists()
-
-
 def test_a_run_refuses_other_settings_another_corpus_or_a_later_format(corpus, tmp_path):
     run = tmp_path / "run"
     train(Toy(), corpus, run, minutes=0)
@@ -186,6 +147,14 @@ def test_a_run_refuses_other_settings_another_corpus_or_a_later_format(corpus, t
     (run / "config.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(UserError, match="format version 2"):
         train(Toy(), corpus, run)
+
+
+@pytest.mark.parametrize("content", ['{"format": 1}', '{"format": 1, "mod', "[1]", '{"a": 1}'])
+def test_a_config_that_is_cut_short_or_a_strangers_is_refused_and_kept(corpus, tmp_path, content):
+    (tmp_path / "config.json").write_text(content)
+    with pytest.raises(UserError, match=f"{re.escape(str(tmp_path))}.* damaged"):
+        train(Toy(), corpus, tmp_path)
+    assert contents(tmp_path) == {tmp_path / "config.json": content.encode()}
 
 
 def test_a_folder_of_other_things_or_of_a_live_run_is_refused(corpus, tmp_path):

@@ -1,0 +1,1 @@
+"""A package, so that tests can share helpers though a dependency installs `tests` too."""
