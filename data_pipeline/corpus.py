@@ -4,6 +4,7 @@ It is a folder with `corpus.json` (versions, counts, fingerprint) and `rows.sqli
 Nothing in it depends on a model's vocabulary or lengths.
 """
 
+import contextlib
 import functools
 import json
 import sqlite3
@@ -63,10 +64,12 @@ class Corpus:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         try:
-            self.manifest = json.loads((self.folder / MANIFEST).read_bytes())
-        except ValueError:
+            self.manifest = dict(json.loads((self.folder / MANIFEST).read_bytes()))
+        except (RecursionError, TypeError, ValueError):
             raise UserError(f"{self.folder / MANIFEST} is damaged: prepare it again") from None
         check_format(f"the corpus {folder}", self.manifest.get("format"), FORMAT_VERSION)
+        if not self.manifest.keys() >= {"tokenizer", "bytes", "fingerprint", "has_splits"}:
+            raise UserError(f"{self.folder / MANIFEST} is damaged: prepare it again")
         check_format(f"the tokenizer of {folder}", self.manifest["tokenizer"], TOKENIZER_VERSION)
         database = self.folder / DATABASE
         if database.stat().st_size != self.manifest["bytes"]:
@@ -78,6 +81,7 @@ class Corpus:
             check_same_thread=False,
             cached_statements=0,
         )
+        self._database.execute("PRAGMA temp_store = MEMORY")  # so that reading needs no free disk
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         return Corpus, (self.folder,)  # a worker process opens it anew
@@ -100,26 +104,35 @@ class Corpus:
             name,
         )
         kinds = [("number", int), ("publisher", object), ("article", int), ("summary", int)]
-        return Split(self, np.fromiter(listing, kinds))
+        with self._reading():
+            return Split(self, np.fromiter(listing, kinds))
 
     def row(self, number: int) -> Row:
-        ((row_id, publisher, source, tokens, spans, ends, *lists),) = self.query(
-            "SELECT id, publisher, source, tokens, spans, sentence_ends, summaries, "
-            "summary_tokens, labels FROM rows JOIN texts USING (number) WHERE number = ?",
-            number,
-        )
-        article = Text(
-            source,
-            tokens.split(" ") if tokens else [],
-            np.frombuffer(spans, "<i4").reshape(-1, 2),
-            np.frombuffer(ends, "<i4").tolist(),
-        )
-        return Row(row_id, publisher, article, *map(json.loads, lists))
+        with self._reading():
+            ((row_id, publisher, source, tokens, spans, ends, *lists),) = self._database.execute(
+                "SELECT id, publisher, source, tokens, spans, sentence_ends, summaries, "
+                "summary_tokens, labels FROM rows JOIN texts USING (number) WHERE number = ?",
+                [number],
+            )
+            article = Text(
+                source,
+                str.split(tokens, " ") if tokens else [],
+                np.frombuffer(spans, "<i4").reshape(-1, 2),
+                np.frombuffer(ends, "<i4").tolist(),
+            )
+            return Row(row_id, publisher, article, *map(json.loads, lists))
 
     def query(self, sql: str, *parameters: object) -> Iterator[Any]:
-        try:
+        with self._reading():
             yield from self._database.execute(sql, parameters)
-        except sqlite3.DatabaseError as error:
+
+    @contextlib.contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except UserError:
+            raise
+        except (sqlite3.DatabaseError, TypeError, ValueError) as error:
             raise UserError(f"{self.folder} is damaged ({error}): prepare it again") from None
 
 

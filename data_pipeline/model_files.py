@@ -4,18 +4,19 @@ import contextlib
 import dataclasses
 import json
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from data_pipeline.errors import UserError, check_format
+from data_pipeline.files import ZIP_DAMAGE, check_expansion
 from data_pipeline.settings import TrainingSettings
 from data_pipeline.tokenizer import TOKENIZER_VERSION
 from data_pipeline.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 MODEL_FILE = "model.keras"
+_FAMILIES = ("deats", "aes")
 
 
 def describe(family: str, settings: TrainingSettings, vocabulary: Vocabulary) -> dict[str, Any]:
@@ -43,17 +44,27 @@ def locate(path: str | Path) -> tuple[Path, str]:
     file = Path(path) / MODEL_FILE if Path(path).is_dir() else Path(path)
     if not file.is_file():
         raise UserError(f"{file} does not exist: expected a .keras file or a run folder with one")
-    try:
-        with zipfile.ZipFile(file) as archive:
-            config = json.loads(archive.read("config.json"))["config"]
-            damaged = archive.testzip()
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError):
-        damaged = file.name
-    if damaged:
-        raise UserError(f"{file} is not a whole .keras model: it is cut short, or another file")
+    config = _config_of(file)
     check_format(f"the model {file}", config.get("format"), FORMAT_VERSION)
-    check_format(f"the tokenizer of {file}", config["tokenizer"], TOKENIZER_VERSION)
-    return file, config["family"]
+    check_format(f"the tokenizer of {file}", config.get("tokenizer"), TOKENIZER_VERSION)
+    if (family := config.get("family")) not in _FAMILIES:
+        raise UserError(f"{file} is a model of {family!r:.40}: expected {' or '.join(_FAMILIES)}")
+    return file, family
+
+
+def _config_of(file: Path) -> dict[str, Any]:
+    with file.open("rb") as stream:
+        try:
+            archive = zipfile.ZipFile(stream)
+            size = sum(member.file_size for member in archive.infolist())
+            check_expansion(size, file.stat().st_size, str(file))
+            if archive.testzip() is None:
+                return dict(json.loads(archive.read("config.json"))["config"])
+        except UserError:
+            raise
+        except ZIP_DAMAGE:
+            pass
+    raise UserError(f"{file} is not a whole .keras model: it is cut short, or another file")
 
 
 @contextlib.contextmanager
@@ -64,7 +75,7 @@ def opening(path: str | Path, family: str) -> Iterator[Path]:
         raise UserError(f"{file} is a model for {found}.load, not for {family}.load")
     try:
         yield file
-    except (TypeError, ValueError) as error:
+    except (ImportError, KeyError, OSError, TypeError, ValueError) as error:
         cause: BaseException = error
         while cause.__context__:
             cause = cause.__context__

@@ -3,8 +3,6 @@
 import dataclasses
 import functools
 import itertools
-import zipfile
-import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +14,7 @@ from numpy.typing import NDArray
 
 from data_pipeline.corpus import Corpus, Row, Split
 from data_pipeline.errors import UserError
-from data_pipeline.files import replacing
+from data_pipeline.files import ZIP_DAMAGE, replacing
 from data_pipeline.parallel import map_chunks
 from data_pipeline.rouge import stemmed_words
 from data_pipeline.sources import cache_folder
@@ -134,7 +132,7 @@ def _read(file: Path) -> _Labels | None:
     try:
         with file.open("rb") as stream:
             return _Labels(**np.load(stream))
-    except (OSError, EOFError, ValueError, TypeError, zipfile.BadZipFile, zlib.error):
+    except ZIP_DAMAGE:
         return None  # missing or damaged: either way it is made anew
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from data_pipeline.corpus import DATABASE, FORMAT_VERSION, MANIFEST, SCHEMA, Corpus
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
-from data_pipeline.files import replacing
+from data_pipeline.files import PARTIAL, replacing
 from data_pipeline.parallel import map_chunks
 from data_pipeline.text import tokenize, tokenize_summary
 from data_pipeline.tokenizer import TOKENIZER_VERSION
@@ -55,7 +55,7 @@ def prepare(documents: Iterable[Document], folder: Path, source: str = "") -> Co
 
 def _check_free(folder: Path) -> None:
     inside = folder.iterdir() if folder.is_dir() else ()
-    if folder.is_file() or any(not path.name.startswith(".partial-") for path in inside):
+    if folder.is_file() or any(not path.name.startswith(PARTIAL) for path in inside):
         raise UserError(f"{folder} is already in use: expected a new or empty folder")
 
 
@@ -64,7 +64,7 @@ def _appearing(folder: Path) -> Iterator[Path]:
     """A hidden folder to fill, which then becomes `folder`."""
     home = folder if folder.exists() else folder.parent
     home.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=home, prefix=".partial-") as scratch:
+    with tempfile.TemporaryDirectory(dir=home, prefix=PARTIAL) as scratch:
         partial = Path(scratch, "corpus")
         partial.mkdir()
         yield partial

@@ -28,15 +28,15 @@ def is_cased(text: str) -> bool:
 
 
 def sentence_ends(
-    text: str, tokens: Sequence[str], spans: Sequence[Sequence[int]], cased: bool
+    text: str, tokens: Sequence[str], spans: memoryview, cased: bool
 ) -> Iterator[int]:
     """The index after each sentence of one paragraph's `tokens`, which lie at `spans` in `text`."""
 
     def written(i: int) -> str:
-        return text[spans[i][0] : spans[i][1]]
+        return text[spans[i, 0] : spans[i, 1]]
 
     def attached(i: int) -> bool:
-        return 0 < i < len(tokens) and spans[i - 1][1] == spans[i][0]
+        return 0 < i < len(tokens) and spans[i - 1, 1] == spans[i, 0]
 
     def closes(i: int) -> bool:
         if tokens[i] not in QUOTES:
@@ -59,7 +59,7 @@ def sentence_ends(
 
     open_quotes: set[str] = set()
     end = 0
-    for i in [i for i, token in enumerate(tokens) if token[-1] in STOPS or token in QUOTES]:
+    for i in (i for i, token in enumerate(tokens) if token[-1] in STOPS or token in QUOTES):
         token = tokens[i]
         if i < end:
             continue

@@ -35,15 +35,21 @@ def open_corpus(source: str, options: ReadOptions = DEFAULTS, progress: Progress
     """
     if source != DEMO and is_prepared(Path(source)):
         return Corpus(source)
-    entry = cache_folder() / _key(source, options)
+    place = source if _is_name(source) else str(Path(source).resolve())
+    entry = cache_folder() / _key(source, place, options)
     folder = entry / "corpus"
     if corpus := _intact(folder):
         return corpus
+    # Every entry of this source, whatever its files then held, has a mark of this name.
+    mark = hashlib.sha256(repr((place, dataclasses.astuple(options))).encode()).hexdigest()[:16]
     entry.parent.mkdir(parents=True, exist_ok=True)
-    with filelock.FileLock(entry.with_suffix(".lock")):
+    with filelock.FileLock(entry.with_name(f"{mark}.lock")):
         if corpus := _intact(folder):  # another process held the lock, and made it
             return corpus
         shutil.rmtree(entry, ignore_errors=True)  # what a killed one left
+        _remove_stale(mark)
+        entry.mkdir(exist_ok=True)
+        (entry / mark).touch()
         return prepare_source(source, folder, options, progress)
 
 
@@ -68,13 +74,24 @@ def _intact(folder: Path) -> Corpus | None:
         return None
 
 
-def _key(source: str, options: ReadOptions) -> str:
+def _remove_stale(mark: str) -> None:
+    """Removes a source's earlier entries but the last whole one, which a run may still need."""
+    marks = sorted(cache_folder().glob(f"*/{mark}"), key=lambda path: path.stat().st_mtime_ns)
+    entries = [path.parent for path in marks]
+    whole = [entry for entry in entries if is_prepared(entry / "corpus")]
+    for entry in set(entries) - set(whole[-1:]):
+        shutil.rmtree(entry, ignore_errors=True)
+
+
+def _is_name(source: str) -> bool:
+    return source == DEMO or source.startswith(tfds.PREFIX)
+
+
+def _key(source: str, place: str, options: ReadOptions) -> str:
     """A readable name, and a hash of everything that the prepared rows depend on."""
     versions = (FORMAT_VERSION, TOKENIZER_VERSION, READERS_VERSION)
-    named = source == DEMO or source.startswith(tfds.PREFIX)
-    place = source if named else str(Path(source).resolve())
     key = hashlib.sha256(repr((versions, place, dataclasses.astuple(options))).encode())
-    for path in filter(None, [] if named else [source, options.url_lists]):
+    for path in filter(None, [] if _is_name(source) else [source, options.url_lists]):
         for file in walk(Path(path)):
             state = file.path.stat()
             times = (state.st_mtime_ns, state.st_ctime_ns)  # a copy may keep the first

@@ -4,13 +4,16 @@ A subcommand is a module of `experiments.commands` with `define_flags(values)` a
 `run(values, *arguments)`, which may return an exit status. Its docstring is its help.
 """
 
+import collections
+import contextlib
 import importlib
 import inspect
 import io
 import os
+import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from absl import flags
 
@@ -23,8 +26,11 @@ COMMANDS = {
     "train": "train a model, or resume a run",
     "evaluate": "score a model on a corpus",
     "rouge": "score summaries against references",
+    "reproduce": "train, score and report the papers' tables and figures",
+    "explain": "write a page that shows how a text was summarized",
 }
 _HELP = {"-h", "--help", "-help"}
+_WARNINGS_OF_A_KIND = 5
 
 
 def main() -> None:
@@ -32,6 +38,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console may lack some of a text's letters
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files go
     keep_freed_memory()
     sys.exit(run(sys.argv[1:]))
 
@@ -39,9 +46,7 @@ def main() -> None:
 def run(arguments: Sequence[str]) -> int:
     """Runs one command line, and gives its exit status."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("always", InputWarning)
-            warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
+        with _telling_warnings():
             status = _dispatch(arguments)
             sys.stdout.flush()
     except BrokenPipeError:
@@ -57,6 +62,26 @@ def run(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return 130
     return status or 0
+
+
+@contextlib.contextmanager
+def _telling_warnings() -> Iterator[None]:
+    """Tells the first few warnings from each place in the code, and at the end counts the rest."""
+    counts: collections.Counter[tuple[str, int]] = collections.Counter()
+    last = {}
+
+    def show(message: Warning | str, _: object, file: str, line: int, *__: object) -> None:
+        counts[file, line] += 1
+        last[file, line] = message
+        if counts[file, line] <= _WARNINGS_OF_A_KIND:
+            tell(f"warning: {message}")
+
+    with warnings.catch_warnings(action="always", category=InputWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
+    for place, count in counts.items():
+        if untold := max(0, count - _WARNINGS_OF_A_KIND):
+            tell(f"warning: {untold:,} more like those above, of which the last was: {last[place]}")
 
 
 def _dispatch(arguments: Sequence[str]) -> int | None:

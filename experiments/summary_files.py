@@ -13,6 +13,7 @@ from pathlib import Path
 
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.files import read_text
+from data_pipeline.readers.checks import check_length
 from data_pipeline.text import tokenize
 
 _JSON_START = re.compile(r"""\s*(\[\s*)?\{\s*["']""")
@@ -98,6 +99,8 @@ def read_summaries(path: Path) -> SummaryFile:
     # `splitlines` would also break a row at a form feed or U+2028.
     lines = [line.strip() for line in io.StringIO(text, newline=None)]
     written = [(number, line) for number, line in enumerate(lines, start=1) if line]
+    for number, line in written:
+        check_length(len(line), f"{path}, line {number}")
     if path.suffix.lower() not in (".json", ".jsonl") and not _JSON_START.match(text):
         count = written[-1][0]
         texts = [_composed(line) for line in lines[:count]]
@@ -116,6 +119,8 @@ def _parse_row(line: str, place: str) -> tuple[str | None, str]:
         row = json.loads(line)
     except json.JSONDecodeError as error:
         raise UserError(f"{place} is not whole JSON (column {error.colno}): {_EXPECTED}") from None
+    except (RecursionError, ValueError):
+        raise UserError(f"{place} is past the limit on nesting or on a number's digits") from None
     if not isinstance(row, dict):
         raise UserError(f"{place} is not a JSON object: {_EXPECTED}")
     if "summary" not in row:

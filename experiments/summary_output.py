@@ -3,11 +3,12 @@
 import contextlib
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
 
 from data_pipeline.errors import UserError
+from data_pipeline.files import naming
 from data_pipeline.model_files import MODEL_FILE
 from experiments.evaluation import as_lines
 
@@ -29,10 +30,14 @@ def check_destination(out: str | None, model: str | None, inputs: Iterable[str |
             raise UserError(f"--out is {out}, which is or lies in the input {name}: name another")
 
 
-def opened(out: str | None) -> contextlib.AbstractContextManager[TextIO]:
+@contextlib.contextmanager
+def opened(out: str | None) -> Iterator[TextIO]:
     if out is None:
-        return contextlib.nullcontext(sys.stdout)
-    return Path(out).open("w", encoding="utf-8", errors="backslashreplace")
+        yield sys.stdout
+        return
+    path = Path(out)
+    with naming(path), path.open("w", encoding="utf-8", errors="backslashreplace") as file:
+        yield file
 
 
 def json_line(name: str, sentences: Sequence[str], file: TextIO) -> str:

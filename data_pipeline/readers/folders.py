@@ -21,6 +21,11 @@ def is_prepared(path: Path) -> bool:
     return os.path.isfile(path / DATABASE)
 
 
+def _is_output(folder: Path) -> bool:
+    """Whether it is a prepared corpus or a training run, which may lie inside their source."""
+    return is_prepared(folder) or os.path.isfile(folder / "checkpoints" / "architecture.json")
+
+
 def is_pipe(path: Path) -> bool:
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
@@ -30,7 +35,7 @@ def _stop(error: UserError) -> None:
 
 
 def walk(path: Path, on_error: OnError = _stop, origin: Path | None = None) -> Iterator[File]:
-    """The file at `path`, or those below it in sorted order, less hidden and prepared ones."""
+    """The file at `path`, or those below it in sorted order, less hidden ones and our own."""
 
     def below(prefix: str, parents: frozenset[Path]) -> Iterator[File]:
         folder = path / prefix
@@ -49,7 +54,7 @@ def walk(path: Path, on_error: OnError = _stop, origin: Path | None = None) -> I
                 yield File(path, origin or path, prefix + name)
             elif not os.path.isdir(entry):
                 on_error(UserError(f"cannot read {entry}: expected a file or folder"))
-            elif not is_prepared(entry) and entry.resolve() not in parents:
+            elif not _is_output(entry) and entry.resolve() not in parents:
                 yield from below(f"{prefix}{name}/", parents)
 
     if os.path.isdir(path):

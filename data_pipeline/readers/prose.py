@@ -18,8 +18,11 @@ from markdown_it.token import Token
 
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
+from data_pipeline.files import check_size
 from data_pipeline.readers.checks import check_length
 from data_pipeline.readers.inputs import File, Source, warn_of
+
+MAX_MARKS = 400_000  # in Markdown or HTML, whose parsers spend kilobytes on each
 
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)
 _BROKEN_WORD = re.compile(r"\b([^\W\d_]++)-[ ]*+\n([a-z]++)")
@@ -91,6 +94,8 @@ def word(file: File) -> str:
         data = io.BytesIO(file.data())
         parts = zipfile.ZipFile(data).infolist()
         file.check_expansion(sum(part.file_size for part in parts))
+        markup = sum(part.file_size for part in parts if part.filename.endswith(".xml"))
+        check_size(markup, f"{file}, unpacked and without its images,")
         kept = "[not(ancestor::w:txbxContent or ancestor::w:del or ancestor::w:moveFrom)]"
         return _paragraphs(
             "".join(run.text for run in paragraph.xpath(f".//w:r{kept}"))
@@ -121,6 +126,11 @@ def _library(name: str, file: File, kind: str) -> Iterator[ModuleType]:
 def _markup(file: File) -> str:
     text = file.text()
     check_length(len(text), str(file))  # before a parser builds a tree of it
+    if (marks := sum(map(text.count, "\r\n<*_[`|\\&")) - text.count("\r\n")) > MAX_MARKS:
+        raise UserError(
+            f"{file} has {marks:,} lines, tags and marks, over the limit of {MAX_MARKS:,}: "
+            "split it, or save it as plain text"
+        )
     return text
 
 

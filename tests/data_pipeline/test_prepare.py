@@ -3,9 +3,11 @@ import sqlite3
 
 import pytest
 
+from data_pipeline.corpus import Corpus
 from data_pipeline.documents import SPLITS, Document
 from data_pipeline.errors import UserError
 from data_pipeline.prepare import prepare
+from tests.disks import disk_full_at
 
 
 def documents(count, split=None):
@@ -71,6 +73,39 @@ def test_a_folder_filled_meanwhile_is_not_overwritten(tmp_path):
     with pytest.raises(UserError, match="already in use"):
         prepare(overtaken(), tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+@pytest.mark.parametrize("room", [0, 5000, 30_000])
+def test_a_disk_that_fills_inside_sqlite_is_one_line_and_leaves_nothing(tmp_path, room):
+    with pytest.raises(UserError, match=r"cannot write the corpus to .*out: "), disk_full_at(room):
+        prepare(documents(500), tmp_path / "out")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_corpus_is_read_on_a_full_disk(tmp_path):
+    corpus = prepare(documents(50), tmp_path / "out")
+    with disk_full_at(0):  # five megabytes to sort, which SQLite would do in a temporary file
+        assert len(list(corpus.query("SELECT zeroblob(100000) || id FROM rows ORDER BY 1"))) == 50
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("corpus.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "version 2"),
+        ("corpus.json", lambda data: data.replace(b'izer": 1', b'izer": 2'), "version 2"),
+        ("corpus.json", lambda data: data[:40], "is damaged"),
+        ("corpus.json", lambda data: b'{"format": 1}', "is damaged"),
+        ("corpus.json", lambda data: b"[1]", "is damaged"),
+        ("rows.sqlite", lambda data: data[:-1], "is cut short"),
+        ("rows.sqlite", lambda data: bytes(len(data)), "is damaged"),
+        ("rows.sqlite", lambda data: data.replace(b"]]]", b"   "), "is damaged"),
+    ],
+)
+def test_a_later_or_damaged_corpus_is_refused_by_name(tmp_path, name, change, message):
+    file = prepare(documents(3), tmp_path / "news").folder / name
+    file.write_bytes(change(file.read_bytes()))
+    with pytest.raises(UserError, match=f"news.* {message}"):
+        list(Corpus(file.parent).split(None))
 
 
 def test_a_full_disk_is_one_line_and_leaves_nothing(tmp_path, monkeypatch):

@@ -1,12 +1,14 @@
 import os
+import shutil
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
-from data_pipeline import sources
+from data_pipeline import UserError, sources
 from data_pipeline.readers import ReadOptions
 from data_pipeline.sources import open_corpus
 
@@ -33,6 +35,29 @@ def test_a_change_of_the_same_size_and_date_is_noticed(source):
     source.write_text(source.read_text().replace("sank", "left"))
     os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert open_corpus(str(source.parent)).split(None)[0].article.source == "The ferry left."
+
+
+def test_of_a_changing_source_the_cache_keeps_the_last_two_whole_entries(source):
+    other = source.with_name("rows.tsv")
+    other.write_text("text\tsummary\nThe bus left.\tLeft\n")
+    kept = [
+        open_corpus(str(other)),
+        open_corpus(str(source), ReadOptions(highlights_column="title")),
+    ]
+    for number in range(1, 4):
+        time.sleep(0.02)
+        source.write_text("broken" * number)
+        with pytest.raises(UserError):
+            open_corpus(str(source))
+        source.write_text("text,summary\n" + "The ferry sank.,Sunk\n" * number)
+        kept.append(open_corpus(str(source)))
+    assert [corpus.folder.parent.exists() for corpus in kept] == [True, True, False, True, True]
+
+
+def test_a_run_inside_the_source_is_no_part_of_it(source):
+    folder = open_corpus(str(source.parent)).folder
+    shutil.copytree(Path(__file__).parents[1] / "stored" / "1" / "deats", source.parent / "run")
+    assert open_corpus(str(source.parent)).folder == folder
 
 
 def test_another_option_or_tokenizer_prepares_again(source, monkeypatch):

@@ -1,4 +1,5 @@
 import textwrap
+import tracemalloc
 import unicodedata
 
 import pytest
@@ -6,10 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from data_pipeline.text import tokenize, tokenize_summary
+from data_pipeline.tokenizer import scan
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 PIECES = [*"aIn'’`\".,-!?()1 \n\u00a0\u0301\u00adéİ$_…—“”", "n't", "'s", "Dr.", "u.s.", "-LRB-"]
 PIECES += ["can", "not", "No.", "com", "The", "\r\n", "\n\n", "ﬁ"]
+UNSEEN = ("Cc", "Cf")  # control and format characters
 texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | st.text(max_size=40)
 
 
@@ -100,7 +103,36 @@ def test_spans_lie_in_order_and_lose_no_letter(text):
     assert list(filter(str.isalnum, "".join(sentences(text)))) == list(filter(str.isalnum, text))
 
 
+@seeded
+@given(texts)
+def test_each_token_is_what_its_offsets_point_at(text):
+    found = tokenize(text)
+    for token, (start, end) in zip(found.tokens, found.spans, strict=True):
+        assert "".join(scan(text[start:end])[0]) == token if start < end else token == "."
+
+
+@seeded
+@given(texts, st.booleans())
+def test_sentences_lose_no_character_that_can_be_seen(text, sentence_per_line):
+    def visible(characters):
+        return [c for c in characters if not c.isspace() and unicodedata.category(c) not in UNSEEN]
+
+    found = tokenize(text, sentence_per_line=sentence_per_line)
+    assert all(start < end for start, end in found.bounds)
+    assert visible("".join(found.written(*each) for each in found.bounds)) == visible(text)
+
+
 @pytest.mark.parametrize("unit", ["a", ".", '"', " ", "a.", "a'", "1,", "\n"])
 def test_a_long_run_of_one_thing_is_covered_whole(unit):
     text = unit * 50_000 + "b"
     assert tokenize(text).spans[-1, 1] == len(text)
+
+
+def test_a_token_costs_little_memory_however_short():
+    """At this rate the longest document allowed takes a gigabyte."""
+    text = "a!" * 10_000
+    tracemalloc.start()
+    tokenize(text)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 100 * len(text)
