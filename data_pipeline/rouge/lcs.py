@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from data_pipeline.rouge.ngrams import places_of
+
 
 def union_lcs(reference: Sequence[str], sentences: Sequence[Sequence[str]]) -> list[str]:
     """The words of `reference` that are in its LCS with any of `sentences` (Lin 2004, 3.2)."""
-    places: dict[str, int] = {}
-    for index, word in enumerate(reference):
-        places[word] = places.get(word, 0) | 1 << index
-    union = 0
+    places, union = places_of(reference), 0
     for sentence in sentences:
         union |= _lcs(sentence, places, len(reference))
     return [word for index, word in enumerate(reference) if union >> index & 1]

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from data_pipeline.rouge.lcs import union_lcs
+from data_pipeline.rouge.ngrams import ngram_hits
 from data_pipeline.rouge.words import stemmed_words
 
 MEASURES = ("rouge-1", "rouge-2", "rouge-3", "rouge-4", "rouge-l")
 STATISTICS = ("precision", "recall", "f1")
+_LONGEST = 4  # n-gram
 
 
 class _Words(NamedTuple):
@@ -39,27 +41,27 @@ def score(
         raise TypeError("a summary or a reference is a list of sentences, not a string")
     system = _words(summary, byte_limit)
     targets = [_words(reference, byte_limit) for reference in references]
-    rows = [_rouge_n(system, targets, n) for n in (1, 2, 3, 4)]
-    return np.array([*rows, _rouge_l(system, targets)])
+    return np.array([*_rouge_n(system, targets), _rouge_l(system, targets)])
 
 
-def _rouge_n(system: _Words, references: Sequence[_Words], n: int) -> list[float]:
-    found = _ngrams(system.running, n)
-    wanted = [_ngrams(reference.running, n) for reference in references]
-    hits = sum(min(found[gram], each[gram]) for each in wanted for gram in found.keys() & each)
-    return _statistics(hits, found.total() * len(wanted), sum(each.total() for each in wanted))
+def _rouge_n(system: _Words, references: Sequence[_Words]) -> Iterator[list[float]]:
+    hits = [ngram_hits(system.running, each.running, _LONGEST) for each in references]
+    for extra in range(_LONGEST):  # n - 1
+        found = max(0, len(system.running) - extra) * len(references)
+        wanted = sum(max(0, len(each.running) - extra) for each in references)
+        yield _statistics(sum(each[extra] for each in hits), found, wanted)
 
 
 def _rouge_l(system: _Words, references: Sequence[_Words]) -> list[float]:
-    found = Counter(system.running)
     hits = wanted = 0
     for reference in references:
         matched: list[str] = []
         for sentence in reference.by_sentence:
             matched += union_lcs(sentence, system.by_sentence)
             wanted += len(sentence)
-        hits += (Counter(matched) & found & Counter(reference.running)).total()
-    return _statistics(hits, found.total() * len(references), wanted)
+        found, given = Counter(system.running), Counter(reference.running)
+        hits += sum([min(n, found[word], given[word]) for word, n in Counter(matched).items()])
+    return _statistics(hits, len(system.running) * len(references), wanted)
 
 
 def _statistics(hits: int, found: int, wanted: int) -> list[float]:
@@ -70,10 +72,6 @@ def _statistics(hits: int, found: int, wanted: int) -> list[float]:
 
 def _ratio(part: float, whole: float) -> float:
     return round(part / whole, 5) if whole else 0.0
-
-
-def _ngrams(words: Sequence[str], n: int) -> Counter[tuple[str, ...]]:
-    return Counter(zip(*[words[start:] for start in range(n)], strict=False))
 
 
 def _words(sentences: Sequence[str], byte_limit: int | None) -> _Words:

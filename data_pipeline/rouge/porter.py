@@ -68,9 +68,11 @@ def _tidied(word: str) -> str:
 
 def _replace_suffix(word: str, rules: Mapping[str, str], *, measure_over: int) -> str:
     """Applies the rule of the longest suffix that fits, if it leaves a long enough stem."""
-    suffix = max(filter(word.endswith, rules), key=len, default="")
+    if not word.endswith(tuple(rules)):
+        return word
+    suffix = max(filter(word.endswith, rules), key=len)
     stem = word.removesuffix(suffix)
-    return stem + rules[suffix] if suffix and _measure(stem) > measure_over else word
+    return stem + rules[suffix] if _measure(stem) > measure_over else word
 
 
 def _pattern(word: str) -> str:

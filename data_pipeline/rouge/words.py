@@ -1,17 +1,17 @@
 """The words that ROUGE counts: runs of ASCII letters and digits, lower-cased and stemmed."""
 
 import functools
-import re
 from importlib import resources
 
 from data_pipeline.rouge.porter import porter_stem
 
-_WORD = re.compile(r"[A-Za-z0-9]+")
+# Lower-cases ASCII's letters, keeps its digits, and makes any other byte a space.
+_WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256)).lower()
 
 
 def stemmed_words(text: str) -> list[str]:
     """The stems of the words in `text`, stop words included."""
-    return list(map(_stem, _WORD.findall(text)))
+    return list(map(_stem, text.encode("ascii", "replace").translate(_WORDS_ONLY).split()))
 
 
 @functools.cache
@@ -22,8 +22,8 @@ def irregular_forms() -> dict[str, str]:
 
 
 @functools.lru_cache(maxsize=2**18)
-def _stem(word: str) -> str:
-    word = word.lower()
+def _stem(letters: bytes) -> str:
+    word = letters.decode()
     if len(word) <= 3:
         return word
     return irregular_forms().get(word) or porter_stem(word)
