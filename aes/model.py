@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from aes import layers
 from aes.extract import Extract
+from aes.layers.compiling import under_xla
 from aes.reader import Reader
 from aes.reading import Reading
 from aes.selection import Selection, select
@@ -99,6 +100,9 @@ class Extractive(keras.Model):
         self, batch: SentenceBatch, progress: tf.Tensor, training: bool = False
     ) -> dict[str, tf.Tensor]:
         """Each document's `loss` `[B]` (Eq. 13), as a mean over its own sentences."""
+        if not under_xla():  # sentences that only round the batch's shape up are cut away
+            count = tf.reduce_max(tf.math.count_nonzero(batch.words[..., 0] != PAD, axis=1))
+            batch = SentenceBatch(*(tf.gather(part, tf.range(count), axis=1) for part in batch))
         output = self(batch.words, training=training, **self._feedback(batch, progress))
         of_label = tf.reduce_sum(tf.one_hot(batch.labels, 2) * output.log_probability, axis=2)
         real = tf.cast(batch.words[..., 0] != PAD, of_label.dtype)

@@ -1,8 +1,9 @@
 """From each sentence's probability to the sentences of a summary."""
 
 import dataclasses
+import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -38,21 +39,37 @@ def select(reading: Reading, options: Selection) -> Extract:
 
 def _for_a_reader(reading: Reading, ranked: list[int], options: Selection) -> list[int]:
     """The likeliest sentences that are readable, repeat no trigram and fit the word limit."""
-    tokens, written, limit = reading.text.sentences, reading.sentences, options.word_limit
-    words = [[token for token in sentence if token[0].isalnum()] for sentence in tokens]
-    readable = [each for each in ranked if len(words[each]) in _READABLE_WORDS] or ranked
-    fitting = [each for each in readable if len(written[each].split()) <= limit] or readable
+    text, bounds, limit = reading.text, reading.text.bounds, options.word_limit
+
+    @functools.cache
+    def words(position: int) -> list[str]:
+        return [token for token in text.tokens[slice(*bounds[position])] if token[0].isalnum()]
+
+    def written(position: int) -> str:
+        return text.written(*bounds[position])
+
+    def readable() -> Iterator[int]:
+        return _preferring(lambda each: len(words(each)) in _READABLE_WORDS, ranked)
+
+    fitting = readable()
+    if limit:
+        fitting = _preferring(lambda each: len(written(each).split()) <= limit, list(fitting))
     chosen = list(itertools.islice(_unrepeated(fitting, words), options.sentences or SENTENCES))
-    # A number that was asked for is made up from those passed over.
-    chosen = list(dict.fromkeys([*chosen, *readable, *ranked]))[: options.sentences or len(chosen)]
-    return chosen[: len(within([written[each] for each in chosen], limit))]
+    if len(chosen) < options.sentences:  # a number that was asked for is made up from the rest
+        chosen = list(dict.fromkeys([*chosen, *readable(), *ranked]))[: options.sentences]
+    return chosen[: len(within([written(each) for each in chosen], limit))]
 
 
-def _unrepeated(ranked: list[int], words: list[list[str]]) -> Iterator[int]:
+def _preferring(good: Callable[[int], bool], ranked: list[int]) -> Iterator[int]:
+    """The good ones of `ranked`, each tested only when it is wanted; all if none is good."""
+    return filter(good, ranked) if any(map(good, ranked)) else iter(ranked)
+
+
+def _unrepeated(ranked: Iterator[int], words: Callable[[int], list[str]]) -> Iterator[int]:
     """Those of `ranked` that share no trigram with one that was let through before."""
     seen: set[tuple[str, ...]] = set()
     for position in ranked:
-        own = words[position]
+        own = words(position)
         trigrams = {tuple(own[start : start + 3]) for start in range(max(1, len(own) - 2))}
         if seen.isdisjoint(trigrams):
             seen |= trigrams

@@ -16,6 +16,8 @@ Order = Iterable[NDArray[np.int64]]  # each batch's indexes into a split
 # XLA compiles once for each shape, so lengths are rounded up to multiples of these.
 SOURCE_STEP = 50
 TARGET_STEP = 10
+DOCUMENT_STEP = 10
+SENTENCE_STEP = 50
 
 
 class PointerBatch(NamedTuple):
@@ -85,7 +87,8 @@ def sentence_ids(
     text: Text, vocabulary: Vocabulary, sentence_length: int, start: int = 0, end: int | None = None
 ) -> NDArray[np.int32]:
     """`[N, L]`, the ids of sentences `[start, end)` of `text`, each cut to `sentence_length`."""
-    edges = np.array([0, *text.sentence_ends][start : None if end is None else end + 1])
+    ends = text.sentence_ends
+    edges = np.array([ends[start - 1] if start else 0, *ends[start:end]])
     ids = np.array(vocabulary.encode(text.tokens[edges[0] : edges[-1]]), np.int32)
     places = edges[:-1, None] + np.arange(min(np.diff(edges).max(), sentence_length))
     return np.where(places < edges[1:, None], ids.take(places - edges[0], mode="clip"), PAD)
@@ -103,7 +106,7 @@ def pad_documents(documents: Sequence[NDArray[np.int32]]) -> NDArray[np.int32]:
 def sentence_batches(
     rows: Split, order: Order, vocabulary: Vocabulary, document_length: int, sentence_length: int
 ) -> tf.data.Dataset:
-    """A `SentenceBatch` for each entry of `order`, cut to the given lengths.
+    """A `SentenceBatch` for each entry of `order`, rounded up and cut to the given lengths.
 
     `rows` must have labels: `data_pipeline.oracle.labelled` gives any rows theirs.
     """
@@ -116,7 +119,12 @@ def sentence_batches(
                 sentence_ids(row.article, vocabulary, sentence_length, 0, document_length)
             )
             labels.append(row.labels[:document_length])
-        return SentenceBatch(pad_documents(documents), pad(labels))
+        words = pad_documents(documents)
+        room = [(0, 0), (0, -words.shape[1] % DOCUMENT_STEP), (0, -words.shape[2] % SENTENCE_STEP)]
+        return SentenceBatch(
+            np.pad(words, room, constant_values=PAD)[:, :document_length, :sentence_length],
+            pad(labels, DOCUMENT_STEP)[:, :document_length],
+        )
 
     spec = SentenceBatch(*(tf.TensorSpec([None] * rank, tf.int32) for rank in (3, 2)))
     return dataset(build, spec, rows, order)

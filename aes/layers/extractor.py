@@ -39,11 +39,13 @@ class SentenceExtractor(keras.layers.Layer):
         """log p(y_t) `[B, N, 2]`, from s `[B, N, D]`, h^2 `[B, N, C]` and h̄_0 `[B, H]`."""
         own = self.cell.unroll(self.dropout(sentences, training=training), initial)  # Eq. 12
         encoded = tf.tensordot(self.dropout(states, training=training), self.u_1, 1)
-        return self._score(encoded, self.dropout(own, training=training))
+        both = encoded, self.dropout(own, training=training)
+        scores = self._score(*(tf.reshape(each, [-1, self.units]) for each in both))
+        return tf.reshape(scores, [tf.shape(own)[0], tf.shape(own)[1], 2])
 
     def _score(self, encoded: tf.Tensor, own: tf.Tensor) -> tf.Tensor:
-        hidden = tf.tanh(encoded + tf.tensordot(own, self.u_2, 1))
-        return tf.nn.log_softmax(tf.tensordot(hidden, self.v, 1))  # Eq. 11, 10
+        """Eq. 11 and 10, for rows of U_1 h^2_t and of h̄_t."""
+        return tf.nn.log_softmax(tf.tanh(encoded + own @ self.u_2) @ self.v)
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"units": self.units, "rate": self.rate, "seed": self.seed}

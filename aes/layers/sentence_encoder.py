@@ -6,6 +6,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
+from aes.layers.compiling import under_xla
 from data_pipeline.vocabulary import PAD
 
 
@@ -13,8 +14,7 @@ from data_pipeline.vocabulary import PAD
 class SentenceEncoder(keras.layers.Layer):
     """Each filter's largest `tanh(w · window + b)` over a sentence.
 
-    A window starts at every word, and reads zeros past the sentence's end. The real words of a
-    batch are packed end to end, so padding costs no arithmetic.
+    A window starts at every word, and reads zeros past the sentence's end.
 
     Args:
         vocabulary_size: How many words have a vector.
@@ -39,26 +39,51 @@ class SentenceEncoder(keras.layers.Layer):
 
     def call(self, words: tf.Tensor) -> tf.Tensor:
         """`[B, N, D]` from the ids `[B, N, L]`. A sentence that is all `PAD` gives zeros."""
-        real = words[..., 0] != PAD
-        windows, sentence_of = self._windows(tf.boolean_mask(words, real))
-        size = windows.shape[-1]
-        # Rows of zeros bring every kernel to the widest, so that one product serves all widths.
-        kernel = tf.concat([tf.pad(k, [[0, size - k.shape[0]], [0, 0]]) for k in self.kernels], 1)
+        batch, count, length = tf.unstack(tf.shape(words), 3)
+        sentences = tf.reshape(words, [batch * count, length])
+        largest = self._padded(sentences) if under_xla() else self._packed(sentences)
         # The bias and tanh keep the order of a filter's values, so they can follow the maximum.
-        vectors = tf.tanh(tf.math.segment_max(windows @ kernel, sentence_of) + self.bias)
-        shape = [*tf.unstack(tf.shape(real, tf.int64)), sum(self.filters)]
-        return tf.scatter_nd(tf.where(real), vectors, shape)
+        vectors = tf.where(sentences[:, :1] != PAD, tf.tanh(largest + self.bias), 0)
+        return tf.reshape(vectors, [batch, count, sum(self.filters)])
 
-    def _windows(self, sentences: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        """The widest window `[T, width·E]` at each of T real words, and its row of `sentences`."""
-        width = len(self.filters)
-        starts = tf.where(sentences != PAD)  # [T, 2]
-        padded = tf.pad(sentences, [[0, 0], [0, width - 1]], constant_values=PAD)
-        first = starts[:, 0] * tf.shape(padded, tf.int64)[1] + starts[:, 1]
-        ids = tf.gather(tf.reshape(padded, [-1]), first[:, None] + tf.range(width, dtype=tf.int64))
-        is_word = tf.cast(tf.range(self.vocabulary_size) != PAD, self.compute_dtype)
-        vectors = tf.gather(is_word[:, None] * self.embeddings, ids)  # [T, width, E]
-        return tf.reshape(vectors, [-1, width * self.embedding_size]), starts[:, 0]
+    def _padded(self, sentences: tf.Tensor) -> tf.Tensor:
+        """Each filter's largest `w · window` `[S, D]` in the sentences `[S, L]`."""
+        vectors, largest = self._embed(sentences), []
+        for width, kernel in enumerate(self._by_place(), 1):
+            past_the_end = tf.pad(vectors, [[0, 0], [0, width - 1], [0, 0]])
+            values = tf.nn.conv1d(past_the_end, kernel, 1, "VALID")
+            values = tf.where(sentences[..., None] != PAD, values, values.dtype.min)
+            largest.append(tf.reduce_max(values, axis=1))
+        return tf.concat(largest, axis=1)
+
+    def _packed(self, sentences: tf.Tensor) -> tf.Tensor:
+        """The same from the real words alone, where each distinct word meets the kernels once."""
+        widest = len(self.filters)
+        past_the_end = tf.pad(sentences, [[0, 0], [0, widest - 1]], constant_values=PAD)
+        ids = tf.reshape(past_the_end, [-1])
+        distinct, indexes = tf.unique(ids)
+        starts = tf.where(ids != PAD)[:, 0]  # [T], of the windows
+        sentence_of = starts // tf.shape(past_the_end, tf.int64)[1]
+        words_at = [tf.gather(indexes, starts + place) for place in range(widest)]
+
+        vectors, largest = self._embed(distinct), []
+        for kernel in self._by_place():
+            # w · window is a sum over the window's places, of what the word there adds.
+            places = zip(tf.unstack(kernel), words_at, strict=False)
+            values = tf.add_n([tf.gather(vectors @ rows, words) for rows, words in places])
+            largest.append(tf.math.segment_max(values, sentence_of))
+        found = tf.concat(largest, axis=1)  # it ends at the last real sentence
+        return tf.pad(found, [[0, tf.shape(sentences)[0] - tf.shape(found)[0]], [0, 0]])
+
+    def _embed(self, ids: tf.Tensor) -> tf.Tensor:
+        return tf.where(ids[..., None] != PAD, tf.gather(self.embeddings, ids), 0)
+
+    def _by_place(self) -> list[tf.Tensor]:
+        """Each width's kernel, as `[width, E, filters]`."""
+        return [
+            tf.reshape(kernel, [width, self.embedding_size, kernel.shape[1]])
+            for width, kernel in enumerate(self.kernels, 1)
+        ]
 
     def get_config(self) -> dict[str, Any]:
         names = ("vocabulary_size", "embedding_size", "filters")

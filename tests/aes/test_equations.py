@@ -149,3 +149,22 @@ def test_the_gradient_is_the_slope_of_the_papers_loss(small, name):
         weight.assign(start)
         slope = np.sum(tf.convert_to_tensor(gradient) * direction)
         assert slope == pytest.approx((ends[0] - ends[1]) / 2e-3, rel=1e-2, abs=2e-5), weight.path
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MODELS)
+def test_xla_gives_the_same_loss_and_gradient_from_a_rounded_up_batch(small, name):
+    model = small(name)
+
+    def differentiate(batch):
+        with tf.GradientTape() as tape:
+            losses = model.losses_of(batch, tf.constant(0.1))["loss"]
+        gradients = tape.gradient(losses, model.trainable_variables)
+        return losses, *map(tf.convert_to_tensor, gradients)
+
+    room = [[0, 0], [0, 1], [0, 3]]
+    rounded = SentenceBatch(tf.pad(BATCH.words, room), tf.pad(BATCH.labels, room[:2]))
+    spec = SentenceBatch(*(tf.TensorSpec([None] * rank, tf.int32) for rank in (3, 2)))
+    compiled = tf.function(differentiate, [spec], autograph=False, jit_compile=True)
+    for found, wanted in zip(compiled(rounded), differentiate(BATCH), strict=True):
+        np.testing.assert_allclose(found, wanted, atol=1e-5)

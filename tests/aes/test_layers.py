@@ -50,14 +50,12 @@ def test_the_fast_loop_never_bypasses_a_subclass(cell):
     np.testing.assert_allclose(halved.unroll(INPUTS), cell.unroll(INPUTS / 2), atol=1e-6)
 
 
-def test_the_convolutions_see_only_real_words():
+def test_only_real_sentences_get_a_vector():
     encoder = layers.SentenceEncoder(11, 3, [2, 5])
     words = np.zeros((2, 60, 50), np.int32)
+    assert not np.any(encoder(words))
     words[0, 0, :3], words[0, 1, :1], words[1, 0, :2] = 4, 5, 6
-    windows, sentence_of = encoder._windows(tf.constant(words[words[..., 0] > 0]))
-    assert windows.shape == (6, 2 * 3)
-    assert sentence_of.numpy().tolist() == [0, 0, 0, 1, 2, 2]
-    assert np.count_nonzero(np.any(encoder(words), axis=2)) == 3
+    assert np.argwhere(np.any(encoder(words), axis=2)).tolist() == [[0, 0], [0, 1], [1, 0]]
 
 
 @pytest.mark.parametrize(

@@ -70,3 +70,15 @@ def test_training_batches_are_cut_padded_and_labelled(tmp_path, vocabulary):
     (batch,) = sentence_batches(rows, [np.array([1, 0])], vocabulary, 2, 3)
     assert batch.words.numpy().tolist() == [[[8, 11, 0], [0, 0, 0]], [[4, 5, 6], [UNK, 11, 0]]]
     assert batch.labels.numpy().tolist() == [[1, 0], [0, 1]]
+
+
+def test_training_batches_come_in_few_shapes(tmp_path, vocabulary):
+    documents = [
+        Document(str(n), "\n".join(["a " * 3 * n] * n), ("a",), split="train", labels=(1,) * n)
+        for n in range(1, 31)
+    ]
+    rows = labelled(prepare(documents, tmp_path / "corpus").split(None))
+    batches = list(sentence_batches(rows, np.arange(30)[:, None], vocabulary, 25, 70))
+    assert all(words.shape[:2] == labels.shape for words, labels in batches)
+    shapes = {tuple(batch.words.shape[1:]) for batch in batches}
+    assert shapes == {(10, 50), (20, 50), (20, 70), (25, 70)}
