@@ -2,10 +2,12 @@
 
 Scores a model, or another system's summaries, on a corpus. Summaries and references are tokenized
 first, as the papers did. DUC 2004 is decoded and scored by the paper's protocol.
+To share out a large corpus, decode each --shard into a file, and then --merge the files.
 """
 
+import itertools
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ import rich.console
 import rich.progress
 from absl import flags
 
-from data_pipeline.corpus import Split
+from data_pipeline.corpus import Row, Split
 from data_pipeline.documents import SPLITS
 from data_pipeline.errors import UserError
 from data_pipeline.sampling import of_publishers
@@ -25,14 +27,19 @@ from experiments import (
     models,
     pyrouge_bridge,
     setting_flags,
+    shards,
     summary_output,
 )
 from experiments.score_report import report
+from experiments.scoring import Scores
 from experiments.scoring_flags import define_scoring_flags
 from experiments.summary_files import read_summaries
 
 _DUC_INPUTS = {"duc2004": "whole articles", "duc2004-first-sentences": "first sentences"}
 _DUC_BYTES = 75
+_GIVEN = {"decoding": "given"}
+
+Decoded = Iterable[tuple[Row, Sequence[str]]]  # each row with its summary's sentences
 
 
 def define_flags(values: flags.FlagValues) -> None:
@@ -45,6 +52,8 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_list("publishers", [], "Score only these publishers' rows.", **own)
     flags.DEFINE_integer("limit", None, "Score a seeded sample of this many.", lower_bound=1, **own)
     flags.DEFINE_string("out", None, "Keep the model's summaries in this JSON Lines file.", **own)
+    flags.DEFINE_string("shard", None, "I/N: only decode part I of N, into --out.", **own)
+    flags.DEFINE_list("merge", [], "The shards' files, or a pattern, in place of --model.", **own)
     data_flags.define(values)
     define_scoring_flags(values)
     setting_flags.define(values, models.OPTIONS)
@@ -52,13 +61,7 @@ def define_flags(values: flags.FlagValues) -> None:
 
 def run(values: flags.FlagValues) -> None:
     options = setting_flags.given(values, models.OPTIONS)
-    if bool(values.model) == bool(values.summaries):
-        raise UserError("expected either --model or --summaries")
-    if values.summaries and (options or values.out):
-        raise UserError(f"--{min(options, default='out')} needs --model, and not --summaries")
-    summary_output.check_destination(values.out, values.model, [values.data, values.against])
-    if values.scorer == "pyrouge":
-        pyrouge_bridge.find_script()  # or its absence would be found after the decoding
+    _check(values, options)
     whole, notes = _rows(values)
     chosen = of_publishers(whole, dict.fromkeys(values.publishers, 1))
     rows, byte_limit = chosen.sample(values.limit), values.bytes
@@ -69,19 +72,50 @@ def run(values: flags.FlagValues) -> None:
             f"DUC 2004, from {duc_inputs}: the paper's protocol is K = 10, at most 30 words, "
             f"and recall at {_DUC_BYTES} bytes"
         )
+    how = {"decoding": "reader"} | options
+    if values.shard:
+        _decode_shard(values, rows, how)
+        return
 
-    def scored(summaries: Sequence[evaluation.Tokenized], how: dict[str, Any]) -> Any:
-        return evaluation.score(
-            summaries, rows, byte_limit=byte_limit, scorer=values.scorer, notes=notes | how
+    other = _read(values.against, rows, chosen, whole) if values.against else None
+    pairs: Iterable[tuple[Row, evaluation.Tokenized]]
+    if values.summaries:
+        pairs, how = zip(rows, _read(values.summaries, rows, chosen, whole), strict=True), _GIVEN
+    elif values.merge:
+        merged, how = shards.merge(shards.files(values.merge), rows)
+        pairs = _kept(zip(rows, merged, strict=True), values.out)
+    else:
+        pairs = _kept(_decode(values.model, rows, how), values.out)
+    summaries, references, copied = [], [], []
+    for row, summary in pairs:  # a row is read once, and its article is not kept
+        summaries.append(summary)
+        references.append(evaluation.references_of(row))
+        copied.append(evaluation.copied(summary, row))
+
+    def scored(summaries: Sequence[evaluation.Tokenized], how: dict[str, Any]) -> Scores:
+        return evaluation.score_against(
+            summaries, references, byte_limit=byte_limit, scorer=values.scorer, notes=notes | how
         )
 
-    given = {"decoding": "given"}
-    other = scored(_read(values.against, rows, chosen, whole), given) if values.against else None
-    if values.summaries:
-        summaries, how = _read(values.summaries, rows, chosen, whole), given
-    else:
-        summaries, how = _decode(values, rows, options), {"decoding": "reader"} | options
-    print(report(scored(summaries, how), other, values.format, evaluation.copying(summaries, rows)))
+    against = scored(other, _GIVEN) if other else None
+    print(report(scored(summaries, how), against, values.format, evaluation.copying_from(copied)))
+
+
+def _check(values: flags.FlagValues, options: dict[str, Any]) -> None:
+    """Refuses before the decoding all that can be refused then."""
+    given = [name for name in ("model", "summaries", "merge") if values[name].value]
+    if len(given) != 1:
+        raise UserError("expected either --model or --summaries, or else --merge")
+    if not values.model and (options or values.shard):
+        raise UserError(f"--{min(options, default='shard')} needs --model, and not --{given[0]}")
+    if values.summaries and values.out:
+        raise UserError("--out needs --model, and not --summaries")
+    if values.shard and (values.against or not values.out):
+        raise UserError("--shard only decodes: expected --out, and --against only with --merge")
+    inputs = [values.data, values.against, *shards.files(values.merge)]
+    summary_output.check_destination(values.out, values.model, inputs)
+    if values.scorer == "pyrouge":
+        pyrouge_bridge.find_script()
 
 
 def _rows(values: flags.FlagValues) -> tuple[Split, dict[str, str]]:
@@ -108,21 +142,36 @@ def _read(name: str, rows: Split, *wider: Split) -> list[evaluation.Tokenized]:
     return [tokenize_summary(by_number[number]).sentences for number in rows.numbers]
 
 
-def _decode(
-    values: flags.FlagValues, rows: Split, options: dict[str, Any]
-) -> list[evaluation.Tokenized]:
-    model, console = models.load(values.model, rows), rich.console.Console(file=sys.stderr)
-    articles = rich.progress.track(
-        (row.article for row in rows),
+def _decode(name: str, rows: Split, options: dict[str, Any]) -> Decoded:
+    model, console = models.load(name, rows), rich.console.Console(file=sys.stderr)
+    unread = iter(rows)
+    for _ in rich.progress.track(
+        range(0, len(rows), shards.BLOCK),
         "summarizing",
-        len(rows),
         console=console,
         transient=True,
         disable=not console.is_terminal,
-    )
-    summaries = [summary.sentences for summary in model.summarize(articles, **options)]
-    if values.out:
-        with summary_output.opened(values.out) as file:
-            for name, sentences in zip(rows.ids(), summaries, strict=True):
+    ):
+        block = list(itertools.islice(unread, shards.BLOCK))
+        summaries = model.summarize([row.article for row in block], **options)
+        yield from zip(block, (summary.sentences for summary in summaries), strict=True)
+
+
+def _decode_shard(values: flags.FlagValues, rows: Split, options: dict[str, Any]) -> None:
+    shard = shards.Shard.parse(values.shard)
+    own = shard.of(rows)
+    summaries = ((row.id, sentences) for row, sentences in _decode(values.model, own, options))
+    shards.write(values.out, shard, summaries, values.model, options)
+    cli.tell(f"shard {shard} has {len(own):,} of {len(rows):,} rows: score them all with --merge")
+
+
+def _kept(decoded: Decoded, out: str | None) -> Iterator[tuple[Row, evaluation.Tokenized]]:
+    """Tokenizes each summary. After the last, it writes them all to `out`, if that is given."""
+    kept = []
+    for row, sentences in decoded:
+        kept.append((row.id, sentences))
+        yield row, evaluation.tokenized(sentences)
+    if out:
+        with summary_output.opened(out) as file:
+            for name, sentences in kept:
                 print(summary_output.json_line(name, sentences, file), file=file)
-    return [evaluation.tokenized(sentences) for sentences in summaries]
