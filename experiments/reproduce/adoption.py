@@ -1,0 +1,32 @@
+"""`--adopt`: takes a run that was trained elsewhere as one of the study's."""
+
+import filecmp
+from pathlib import Path
+
+from data_pipeline.errors import UserError
+from experiments.reproduce import store
+from experiments.reproduce.runs import latest, newest_first
+from experiments.reproduce.study import Study
+from experiments.reproduce.variants import VARIANTS
+
+
+def adopt(study: Study, variant: str, source: Path) -> None:
+    """Copies the run in `source` into the study, unless that was done before."""
+    if variant not in VARIANTS:
+        raise UserError(f"--adopt names {variant!r}: expected one of {', '.join(VARIANTS)}")
+    if not (progress := latest(source)):
+        raise UserError(f"--adopt names {source}, which has no checkpoint: expected a run folder")
+    seed = store.read_json(source / "config.json")["settings"]["seed"]
+    seeds = study.seeds_of(variant)
+    run = study.run(variant, seed=seed if seed in seeds else seeds[0])
+    run.check(source)
+    if not progress.has_reached(run.settings.steps):
+        raise UserError(
+            f"{source} is at step {progress.step} of {run.settings.steps}: expected a finished run"
+        )
+    if not run.step:
+        from experiments.reproduce import training
+
+        training.adopt(run, source)
+    elif not filecmp.cmp(newest_first(source)[0], newest_first(run.folder)[0]):
+        raise UserError(f"{run.folder} holds another run than {source}: delete it, or drop --adopt")

@@ -1,0 +1,150 @@
+"""One system's summaries of one set of rows: written in chunks, then scored once."""
+
+import dataclasses
+import functools
+import hashlib
+import itertools
+import json
+import time
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from data_pipeline.corpus import Split
+from data_pipeline.errors import InputWarning
+from data_pipeline.rouge import stemmed_words
+from data_pipeline.text import tokenize_summary
+from experiments import evaluation, summary_output
+from experiments.reproduce import store, systems
+from experiments.reproduce.runs import Run
+from experiments.reproduce.systems import System
+
+CHUNK = 256  # rows. A resumed decoding starts at a multiple, and so forms the same batches.
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Testbed:
+    """Rows to be summarized, and the protocol for them.
+
+    Attributes:
+        decoding: The `--decoding` of the papers' tables.
+        byte_limits: Those at which ROUGE is scored; 0 for the full length.
+    """
+
+    name: str
+    rows: Split
+    decoding: str = "paper"
+    byte_limits: tuple[int, ...] = (0,)
+
+    @functools.cached_property
+    def key(self) -> str:
+        """A file name that differs whenever the rows do."""
+        content = self.rows.corpus.fingerprint.encode() + self.rows.numbers.astype("<i8").tobytes()
+        return f"{self.name}{len(self.rows)}-{hashlib.sha256(content).hexdigest()[:8]}"
+
+
+@dataclasses.dataclass(frozen=True)
+class Decoding:
+    """`system` on `testbed`. `stage_length` is K, if it is not the protocol's own."""
+
+    system: Run | System
+    testbed: Testbed
+    stage_length: int = 0
+
+    @property
+    def summaries(self) -> Path:
+        suffix = f"-k{self.stage_length}" if self.stage_length else ""
+        return self.system.results / f"{self.testbed.key}{suffix}.jsonl"
+
+    @property
+    def scores(self) -> Path:
+        return self.summaries.with_suffix(".npz")
+
+    @property
+    def options(self) -> dict[str, Any]:
+        length = {"stage_length": self.stage_length} if self.stage_length else {}
+        return {"decoding": self.testbed.decoding, **length}
+
+    def lines(self) -> list[bytes]:
+        """The stored rows of JSON Lines, as far as their chunk was finished."""
+        lines = self.summaries.read_bytes().split(b"\n")[:-1] if self.summaries.exists() else []
+        whole = len(lines) == len(self.testbed.rows)
+        return lines if whole else lines[: len(lines) // CHUNK * CHUNK]
+
+    def texts(self) -> list[str]:
+        """The stored summaries, each with a sentence a line."""
+        return [json.loads(line)["summary"] for line in self.lines()]
+
+
+def decode(decoding: Decoding, deadline: float) -> None:
+    """Goes on with the summaries until `deadline`, and scores them once there are all."""
+    rows, lines = decoding.testbed.rows, decoding.lines()
+    if len(lines) < len(rows):
+        summarize, ids = _summarizer(decoding), rows.ids()
+        decoding.summaries.parent.mkdir(parents=True, exist_ok=True)
+        with decoding.summaries.open("a", 1, "utf-8", "backslashreplace", "\n") as file:
+            file.truncate(sum(len(line) + 1 for line in lines))
+            for start in range(len(lines), len(rows), CHUNK):
+                if time.time() >= deadline:
+                    return
+                summaries = summarize(rows.select(np.arange(len(rows))[start : start + CHUNK]))
+                for name, sentences in zip(ids[start : start + CHUNK], summaries, strict=True):
+                    print(summary_output.json_line(name, sentences, file), file=file)
+    _score(decoding)
+
+
+def _summarizer(decoding: Decoding) -> Callable[[Split], list[Sequence[str]]]:
+    """A function from rows to the sentences of their summaries."""
+    system = decoding.system
+    if isinstance(system, Run):
+        from experiments.reproduce import training
+
+        model = training.load(system)
+    elif given := system.given:
+        return lambda rows: [_sentences(given[number]) for number in rows.numbers.tolist()]
+    else:
+        model = systems.load(str(system.model))
+    return lambda rows: [
+        each.sentences for each in model.summarize([r.article for r in rows], **decoding.options)
+    ]
+
+
+def _sentences(summary: str) -> list[str]:
+    text = tokenize_summary(summary)
+    return [text.written(*bounds) for bounds in text.bounds]
+
+
+def _score(decoding: Decoding) -> None:
+    rows = decoding.testbed.rows
+    summaries = [evaluation.tokenized(text.split("\n")) for text in decoding.texts()]
+    tokens = [list(itertools.chain.from_iterable(summary)) for summary in summaries]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", InputWarning)  # the report counts the empty summaries
+        scores = [
+            evaluation.score(
+                summaries,
+                rows,
+                byte_limit=limit or None,
+                scorer="builtin",
+                notes={"decoding": decoding.testbed.decoding},
+            )
+            for limit in decoding.testbed.byte_limits
+        ]
+    store.save(
+        decoding.scores,
+        rouge=np.stack([each.per_document for each in scores]),  # [byte limits, D, 5, 3]
+        signature=scores[0].signature,
+        tokens=[len(each) for each in tokens],
+        empty=(rows.article_lengths > 0) & [not any(map(stemmed_words, each)) for each in tokens],
+        repeated_trigrams=[repeated_trigrams(each) for each in tokens],
+        repeated_sentence=[len(set(map(tuple, each))) < len(each) for each in summaries],
+    )
+
+
+def repeated_trigrams(tokens: Sequence[str]) -> float:
+    """The share of a summary's trigrams that came earlier in it."""
+    trigrams = list(zip(tokens, tokens[1:], tokens[2:], strict=False))
+    return 1 - len(set(trigrams)) / len(trigrams) if trigrams else 0.0

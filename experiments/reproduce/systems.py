@@ -1,0 +1,60 @@
+"""Summarizers that are scored and not trained here: LEAD, and those of `--system`."""
+
+import dataclasses
+import hashlib
+import re
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from data_pipeline import model_files
+from data_pipeline.corpus import Split
+from experiments import models
+from experiments.summary_files import read_summaries
+
+
+@dataclasses.dataclass(frozen=True)
+class System:
+    """A model as `--model` names it, or else the summaries `given` for each row's number.
+
+    Attributes:
+        results: The folder of its summaries and scores. Other content gets another folder.
+    """
+
+    name: str
+    model: str | None
+    results: Path
+    given: Mapping[int, str] | None = None
+
+
+def load(model: str) -> Any:
+    """As `models.load`, but leaves any GPUs fit for the training that may follow."""
+    if Path(model).exists() or any(model == kind.package for kind in models.TRAINABLE.values()):
+        from experiments.training import devices
+
+        devices.default_strategy()  # which cannot set them up once a model has used them
+    return models.load(model)
+
+
+def lead(out: Path) -> System:
+    return System("LEAD", "lead", out / "systems" / "lead")
+
+
+def of_user(name: str, source: str, out: Path, *choices: Split) -> System:
+    """The system in `source`. A file must have the rows of one of `choices`, narrowest first."""
+    path, given = Path(source), None
+    if path.is_file() and path.suffix != ".keras":
+        file = read_summaries(path)
+        rows = next((each for each in choices if len(each) >= len(file)), choices[-1])
+        texts = file.paired_with(rows.ids(), "the test split").texts
+        given = dict(zip(rows.numbers.tolist(), texts, strict=True))
+        content = repr(given).encode()
+    elif path.exists():
+        source, content = str(path.resolve()), model_files.locate(path)[0].read_bytes()
+    else:
+        load(source)  # refuses an unknown name before any work is done
+        content = f"{source} {metadata.version('deats')}".encode()
+    stem = re.sub(r"\W+", "_", name, flags=re.ASCII)[:40]
+    folder = out / "systems" / f"{stem}-{hashlib.sha256(content).hexdigest()[:12]}"
+    return System(name, None if given else source, folder, given)

@@ -1,0 +1,96 @@
+"""A study whose runs and scores are made up, so that none of it needs TensorFlow."""
+
+import dataclasses
+import itertools
+import json
+
+import numpy as np
+import pytest
+
+from data_pipeline import Document, demo
+from data_pipeline.prepare import prepare
+from experiments.reproduce import store
+from experiments.reproduce.runs import Run
+from experiments.reproduce.study import Study
+from experiments.training.schedule import Progress
+
+HOSTILE = "<script>alert(1)</script> costs $5 or 100% of a_b | c."
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """80 test stories, every other one CNN's. All open with words that mean something in markup."""
+    splits = ["train"] * 8 + ["validation"] * 2 + ["test"] * 80
+    documents = (
+        Document(str(n), f"{HOSTILE} {story.article}", story.references, publisher, split)
+        for n, (split, publisher, story) in enumerate(
+            zip(splits, itertools.cycle(["cnn", "dm"]), demo.documents(), strict=False)
+        )
+    )
+    return prepare(documents, tmp_path_factory.mktemp("corpus") / "news", "news")
+
+
+class MadeUp:
+    """Leaves in a study's folder what its tasks would have."""
+
+    def __init__(self, study):
+        self.study, self.random = study, np.random.default_rng(0)
+
+    def checkpoint(self, run, folder=None, **progress):
+        folder = folder or run.folder
+        progress = Progress("main", **{"step": run.settings.steps} | progress)
+        (folder / "checkpoints").mkdir(parents=True, exist_ok=True)
+        path = folder / "checkpoints" / f"step-{progress.step:09}.npz"
+        np.savez(path, progress=json.dumps(dataclasses.asdict(progress)))
+        config = {"corpus": run.corpus.fingerprint, "settings": dataclasses.asdict(run.settings)}
+        (folder / "config.json").write_text(json.dumps(config))
+        return path
+
+    def trained(self, run, loss=1.0, dropped=0):
+        self.checkpoint(run)
+        store.save(run.outcome, loss=loss, dropped=dropped)
+
+    def scored(self, decoding, level, *, precision=None, recall=None, repeated=5, empty=0.0):
+        """Scores that average `level`, over each article's difficulty, which systems share."""
+        if isinstance(decoding.system, Run) and not decoding.system.outcome.exists():
+            self.trained(decoding.system)
+        rows = decoding.testbed.rows
+        noise = self.random.normal(size=len(rows))
+        spread = noise - noise.mean() + rows.numbers % 20 - 9.5
+        levels = np.array([precision or level, recall or level, level])
+        shape = len(decoding.testbed.byte_limits), len(rows), 5, 3
+        store.save(
+            decoding.scores,
+            rouge=np.broadcast_to((levels + spread[:, None, None]) / 100, shape),
+            signature="scorer:made-up",
+            tokens=np.full(len(rows), 40),
+            empty=np.arange(len(rows)) < empty * len(rows),
+            repeated_trigrams=(repeated + noise - noise.mean()) / 100,
+            repeated_sentence=noise > 0,
+        )
+        lines = (json.dumps({"id": name, "summary": "=1+1"}) + "\n" for name in rows.ids())
+        decoding.summaries.write_text("".join(lines))
+
+    def probed(self, stages):
+        """`stages` `[N, S]` is the α of every article."""
+        self.trained(self.study.run("deats"))
+        count = len(self.study.probed.rows)
+        importance = np.full((count, len(stages) + 1, len(stages[0]) + 2), np.nan)
+        importance[:, :-1, :-2] = stages
+        store.save(
+            self.study.probe_file,
+            importance=importance,
+            loss=np.full(count, 3.0),
+            loss_without=np.full(count, 3.25),
+            changed=np.arange(count) % 4 == 0,
+        )
+
+
+@pytest.fixture(scope="session")
+def making_up(corpus):
+    return lambda out, **flags: MadeUp(Study(out=out, corpus=corpus, preset="tiny", **flags))
+
+
+@pytest.fixture
+def made_up(making_up, tmp_path):
+    return making_up(tmp_path / "out", seeds=2, sweep_size=40)

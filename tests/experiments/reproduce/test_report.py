@@ -1,0 +1,124 @@
+import csv
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from bs4 import BeautifulSoup
+from markdown_it import MarkdownIt
+
+from data_pipeline import Corpus
+from experiments.reproduce import plan, report, variants
+from experiments.reproduce.decodings import Decoding
+from experiments.reproduce.report import aes_tables, deats_tables, formats
+from experiments.reproduce.report.exhibits import Cell, Interval, Table
+from experiments.reproduce.report.results import Results
+from experiments.reproduce.study import Study
+
+STORED = Path(__file__).parents[2] / "stored" / "1"
+
+
+@pytest.fixture(scope="module")
+def out(making_up, tmp_path_factory):
+    """A report on everything but DUC, in which one variant diverged and one wrote nothing."""
+    made_up = making_up(tmp_path_factory.mktemp("report"), sweep_size=40)
+    study = made_up.study
+    made_up.trained(study.run("no-pm"), loss=float("inf"))
+    for k in variants.TABLE_IV:
+        made_up.scored(study.at_length(k), 35)
+    for k in variants.TABLE_VI:
+        made_up.scored(study.at_length(k, "no-coverage"), 30)
+    for name in variants.TABLE_V[1:]:
+        made_up.scored(study.on_test(name), 34, empty=0.5 * (name == "no-all"))
+    for name, level in {"lead": 30, "nn-se": 32, "uni-aes": 31, "bi-aes": 34}.items():
+        made_up.scored(study.on_aes_test(name), level)
+    made_up.probed(np.random.default_rng(0).random((3, 60)))
+    plan.plan(study, ["aes"])[0].perform(0)
+    report.write(study)
+    return study.out
+
+
+def table(out, key):
+    """The rows of a table's CSV file, by the text that opens them."""
+    with (out / "tables" / f"{key}.csv").open(encoding="utf-8", newline="") as file:
+        return {next(iter(row.values())): row for row in csv.DictReader(file)}
+
+
+def test_a_cell_has_ours_with_its_interval_beside_the_papers(out):
+    rows = table(out, "table-I")
+    low, ours, high = (float(rows["DEATS"][f"ROUGE-1{part}"]) for part in (" low", "", " high"))
+    assert low < ours < high and ours == pytest.approx(35, abs=0.1)
+    assert rows["DEATS"]["ROUGE-1 quoted"] == "40.85"
+    assert (rows["RL+ML"]["ROUGE-L"], rows["RL+ML"]["ROUGE-L quoted"]) == ("", "36.9")
+    assert f"[{low:.2f}, {high:.2f}] (quoted: 40.85) |" in (out / "results.md").read_text("utf-8")
+
+
+def test_what_diverged_is_empty_or_was_not_run_has_no_figure(out):
+    for row in map(table(out, "table-V").get, ["DEATS w/o PM", "DEATS w/o ALL"]):
+        assert (row["ROUGE-1"], row["ROUGE-1 remark"], row["Less DEATS"]) == ("", "flagged", "")
+    assert table(out, "table-II")["DEATS"]["ROUGE-1 remark"] == "not run"
+    page = (out / "report.html").read_text("utf-8")
+    assert "50% of the test summaries of no-all-seed0 are empty" in page
+    assert "flagged: its validation loss diverged, to inf" in page and "no --duc was given" in page
+
+
+def test_samples_of_100_swing_as_their_standard_error_says(out):
+    row = table(out, "samples")["DEATS"]
+    width = float(row["ROUGE-1 F1 high"]) - float(row["ROUGE-1 F1 low"])
+    assert width == pytest.approx(2 * 1.96 * np.hypot(np.arange(20).std(), 1) / 10, rel=0.1)
+
+
+def test_aes_is_counted_and_marked_on_the_cnn_rows(out):
+    documents = table(out, "aes-table-1")["Documents"]
+    assert (documents["Train"], documents["Test"], documents["Test quoted"]) == ("4", "40", "1093")
+    with (out / "tables" / "aes-table-2.csv").open(encoding="utf-8") as file:
+        marks = {row["Model"]: row["ROUGE-2 remark"] for row in csv.DictReader(file)}
+    assert marks == {"LEAD": "", "NN-SE": "", "Uni-AES": "▼", "Bi-AES": "▲△"}
+
+
+def test_equal_scores_get_no_mark():
+    scores = np.random.default_rng(0).random((40, 2))
+    assert aes_tables.significance(scores, [scores], "▲▼") == ["", ""]
+
+
+def test_the_page_stands_alone_and_shows_an_article_as_text(out):
+    page = BeautifulSoup((out / "report.html").read_bytes(), "html.parser")
+    assert not page.select("script, link") and "<script>alert(1)</script> costs" in page.text
+    assert [image["src"][:15] for image in page.select("img")] == ["data:image/png;"] * 4
+    assert len(list(out.glob("figures/*.png"))) == len(list(out.glob("figures/*.pdf"))) == 4
+
+
+def test_the_results_page_has_no_article_and_no_local_path(out):
+    text = (out / "results.md").read_text("utf-8")
+    assert not any(words in text for words in ("alert", "=1+1", str(out.parent)))
+    page = BeautifulSoup(MarkdownIt("gfm-like", {"linkify": False}).render(text), "html.parser")
+    shown = {out / image["src"] for image in page.select("img")}
+    assert shown == set(out.glob("results/*")) and out / "results" / "figure-3.png" not in shown
+    assert len(page.select("table")) >= 20
+
+
+def test_markup_in_a_cell_stays_text():
+    rows = [["=1+1", Cell(Interval(-1, -2, 0))], ["[50%] a_b | <i>\nc & \\d", Cell(text="not run")]]
+    hostile = Table("key", "100% _so_", ["Name", "Score"], rows)
+    assert formats.comma_separated(hostile).splitlines()[1] == "'=1+1,-1,-2,0,"
+    latex = formats.latex(hostile)
+    assert r"{[}50\%{]} a\_b \textbar{} \textless{}i\textgreater{} c \& \textbackslash{}d" in latex
+    assert r"\caption{100\% \_so\_}" in latex
+    html = MarkdownIt("gfm-like", {"linkify": False}).render(formats.markdown(hostile))
+    cells = [cell.text for cell in BeautifulSoup(html, "html.parser").select("td")]
+    assert cells == ["=1+1", "-1.00 [-2.00, 0.00]", "[50%] a_b | <i> c & \\d", "not run"]
+
+
+def test_a_reproduction_of_version_1_is_read_and_not_redone(tmp_path):
+    out = shutil.copytree(STORED / "reproduction", tmp_path / "moved")
+    study = Study(out=out, corpus=Corpus(STORED / "corpus"), preset="tiny")
+    results = Results(study)
+    assert not plan.plan(study, ["fig3"])
+    assert not any(
+        "LEAD" in task.name or "count" in task.name for task in plan.plan(study, ["aes"])
+    )
+    assert "Zoë won the cup." in results.of(Decoding(study.lead, study.test)).texts()[0]
+    lead = deats_tables.section(results).exhibits[0].rows[0]
+    assert (lead[0], lead[1].ours) == ("LEAD-3", "66.67")
+    assert aes_tables.section(results).exhibits[0].rows[0][1].ours == "4"
+    assert results.probe()["importance"][0, 1, :2].tolist() == [0.25, 0.75]

@@ -1,0 +1,139 @@
+"""The command with real models, cut down to a few steps and articles."""
+
+import shutil
+import subprocess
+import sys
+import time
+
+import filelock
+import numpy as np
+import pytest
+
+from experiments.reproduce import store
+from experiments.reproduce.runs import newest_first
+
+pytestmark = pytest.mark.slow
+
+SMALL = ["--data=demo", "--preset=tiny", "--batch_size=4", "--validation_size=4"]
+SMALL += ["--source_length=20", "--target_length=25", "--hidden_size=8", "--embedding_size=8"]
+FEW_STEPS = [*SMALL, "--steps=2", "--coverage_from=0.5"]
+FEW_ROWS = ["--limit=4", "--sweep_size=2"]
+
+
+@pytest.fixture(scope="module")
+def eagerly():
+    """Tracing a dozen models would take far longer than their few steps do."""
+    import tensorflow as tf
+
+    tf.config.run_functions_eagerly(True)
+    yield
+    tf.config.run_functions_eagerly(False)
+
+
+@pytest.fixture(scope="module")
+def whole(eagerly, tmp_path_factory):
+    """The flags of a finished reproduction, and its folder."""
+    from experiments.cli import run
+
+    duc, out = tmp_path_factory.mktemp("duc2004"), tmp_path_factory.mktemp("whole")
+    (duc / "input.txt").write_text("A storm closed the harbour on Monday, officials said.\n" * 2)
+    for writer in range(4):
+        (duc / f"task1_ref{writer}.txt").write_text("Storm closes harbour\n" * 2)
+    flags = [*FEW_STEPS, *FEW_ROWS, f"--out={out}", f"--duc={duc}"]
+    assert run(["reproduce", *flags]) == 0
+    return flags, out
+
+
+def report_files(out):
+    paths = [out / "report.html", out / "results.md", *out.glob("tables/*"), *out.glob("figures/*")]
+    return {path.relative_to(out): path.read_bytes() for path in paths}
+
+
+def last_weights(run):
+    with np.load(newest_first(run)[0]) as stored:
+        return [stored[name] for name in stored if name != "progress"]
+
+
+def test_every_table_and_figure_is_made_and_nothing_is_made_twice(cli, whole):
+    flags, out = whole
+    text = (out / "results.md").read_text("utf-8")
+    assert "not run" not in text.lower() and "flagged" not in text.lower()
+    assert "synthetic" in text and "all rows, as the corpus has none marked as CNN's" in text
+    assert "| First 75 bytes | 100.00 [100.00, 100.00] |" in text
+    assert len(list(out.glob("figures/*"))) == 8 and len(list(out.glob("runs/*/model.keras"))) == 11
+    before, costs = report_files(out), (out / "costs.jsonl").read_text()
+    status, _, error = cli("reproduce", *flags)
+    assert (status, error) == (0, "nothing is left to train, decode or score\n")
+    assert report_files(out) == before and (out / "costs.jsonl").read_text() == costs
+
+
+def test_a_fork_ends_as_a_run_from_the_start_does(cli, whole, tmp_path):
+    out = whole[1]
+    assert "train no-coverage-seed0 from step 1" in (out / "costs.jsonl").read_text()
+    assert cli("train", *FEW_STEPS, "--nocoverage", "--rouge_size=0", f"--run={tmp_path}")[0] == 0
+    np.testing.assert_equal(last_weights(tmp_path), last_weights(out / "runs/no-coverage-seed0"))
+    assert logged_steps(out / "runs/no-coverage-seed0/logs/train") == [2]
+
+
+def logged_steps(folder):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    return [event.step for event in EventAccumulator(str(folder)).Reload().Tensors("loss")]
+
+
+def test_an_adopted_run_is_tabulated_by_its_last_weights(cli, whole, tmp_path):
+    original = whole[1] / "runs" / "deats-seed0"
+    mine = shutil.copytree(original, tmp_path / "mine")
+    (mine / "model.keras").write_text("the best weights, which are not to be read")
+    flags = [
+        *FEW_STEPS,
+        *FEW_ROWS,
+        "--tables=fig3",
+        f"--out={tmp_path / 'out'}",
+        f"--adopt=deats={mine}",
+    ]
+    assert cli("reproduce", *flags)[0] == cli("reproduce", *flags, "--report_only")[0] == 0
+    (ours,), (theirs,) = (
+        run.glob("results/probe*") for run in (tmp_path / "out/runs/deats-seed0", original)
+    )
+    probe = store.load(ours)
+    np.testing.assert_equal(probe, store.load(theirs))
+    assert (probe["loss"] != probe["loss_without"]).all()
+
+
+def test_the_probe_zeroes_the_secondary_state_and_nothing_else(whole, monkeypatch):
+    import deats
+    from experiments.reproduce.probe import without_secondary_state
+
+    model = deats.load(whole[1] / "runs" / "deats-seed0")
+    batch = np.arange(5, 12)[None], np.arange(5, 30)[None]
+    with without_secondary_state(model):
+        zeroed = model(batch).log_probability
+    assert not np.allclose(zeroed, model(batch).log_probability, atol=1e-6, rtol=0)
+    advance = model.advance
+    monkeypatch.setattr(model, "advance", lambda words, h, h_s: advance(words, h, 0 * h_s))
+    np.testing.assert_allclose(zeroed, model(batch).log_probability, atol=1e-6)
+
+
+def test_a_run_that_blows_up_is_flagged_and_the_report_is_written(cli, eagerly, tmp_path):
+    flags = [*FEW_STEPS, *FEW_ROWS, "--tables=IV", f"--out={tmp_path}", "--learning_rate=1e39"]
+    assert cli("reproduce", *flags)[0] == 0
+    assert "| deats-seed0 | flagged: " in (tmp_path / "results.md").read_text("utf-8")
+
+
+def test_killed_and_run_again_it_gives_the_same_report(tmp_path):
+    command = [sys.executable, "-m", "experiments", "reproduce", *SMALL, *FEW_ROWS]
+    command += ["--tables=VI", "--steps=200"]
+    unbroken, killed = tmp_path / "unbroken", tmp_path / "killed"
+    subprocess.run([*command, f"--out={unbroken}"], check=True)
+    run = killed / "runs" / "no-coverage-seed0"
+    with subprocess.Popen([*command, f"--out={killed}", "--jobs=2"]) as process:
+        while not newest_first(run) and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    with filelock.FileLock(run / ".lock", timeout=30):  # its worker ends with it
+        assert newest_first(run)[0].name < "step-000000200"
+    again = subprocess.run([*command, f"--out={killed}"], capture_output=True, text=True)
+    assert again.returncode == 0 and "resuming at step" in again.stderr
+    assert report_files(killed) == report_files(unbroken)
+    assert "K = 15" in (killed / "tables" / "table-VI.md").read_text("utf-8")
