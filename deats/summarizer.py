@@ -36,7 +36,7 @@ def summarize(search: Search, texts: Texts, decoding: Decoding) -> list[Summary]
 
 def drafts(search: Search, texts: Texts, decoding: Decoding) -> Iterator[Draft]:
     vocabulary, window = search.model.vocabulary, search.model.settings.source_length
-    for group in tokenized_groups(texts, _SORTED_TOGETHER):
+    for group in tokenized_groups(texts, _SORTED_TOGETHER, vocabulary):
         parts = excerpts(group, window, decoding.selector)
         sources = [part.text for part in parts]
         pending = [

@@ -19,7 +19,6 @@ from data_pipeline.text import tokenize
 from experiments import cli, models, setting_flags, summary_output
 
 _GROUP = 256  # documents summarized and written at a time
-_WARNINGS_BY_NAME = 5
 _ADVICE = "; --select=aes picks them from the whole text"
 
 
@@ -51,22 +50,18 @@ def run(values: flags.FlagValues, *paths: str) -> int:
         options |= models.selection(values.select, model)
         advice = _ADVICE if models.is_abstractive(model) else ""
         model.summarize([], **options)  # a wrong option is refused before --out is emptied
-        several, partly_read = len(group) > 1, 0
+        several = len(group) > 1
         with summary_output.opened(values.out) as file:
             while group:
                 for document, summary in zip(group, _summaries(model, group, options), strict=True):
                     if not summary.tokens_in_source:
                         _warn(f"{document.id} is empty, and so is its summary")
                     elif summary.tokens_read < summary.tokens_in_source and not values.select:
-                        partly_read += 1
-                        if partly_read <= _WARNINGS_BY_NAME:
-                            read = f"{summary.tokens_read:,} of its {summary.tokens_in_source:,}"
-                            _warn(f"{document.id}: the model read only {read} tokens{advice}")
+                        read = f"{summary.tokens_read:,} of its {summary.tokens_in_source:,} tokens"
+                        _warn(f"{document.id}: the model read only {read}{advice}")
                     print(_written(document, summary, values.format, several, file), file=file)
                 file.flush()
                 group = list(itertools.islice(documents, _GROUP))
-        if partly_read > _WARNINGS_BY_NAME:
-            _warn(f"in all, {partly_read:,} texts were read only in part")
     return int(bool(failures))
 
 

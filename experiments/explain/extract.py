@@ -1,13 +1,17 @@
 """The page of an extract: each sentence's probability, and the attention between sentences."""
 
+import warnings
 from typing import Any
 
+from data_pipeline.errors import InputWarning
 from data_pipeline.text import Text
 from experiments.explain.page import attention_view, render
 
 
 def page(model: Any, text: Text, title: str, **options: Any) -> str:
-    (summary,), (reading,) = model.summarize(text, **options), model.read(text)
+    (summary,) = model.summarize(text, **options)
+    with warnings.catch_warnings(action="ignore", category=InputWarning):  # just given
+        (reading,) = model.read(text)
     views = []
     for window, block in sorted(reading.by_window.items()):
         for position, attention in enumerate(block, window.first):

@@ -77,6 +77,7 @@ def test_summarize_evaluate_and_python_give_the_same_sentences(model, cli, tmp_p
     assert json.loads(out.read_text())["summary"].splitlines() == list(summary.sentences)
     status, output, error = cli("summarize", corpus)
     assert (status, output) == (0, summary.text + "\n") and "a: the model read only 400 of" in error
+    assert "--select=aes" in error
 
 
 def test_a_model_cut_short_or_of_a_later_format_is_refused_by_name(tmp_path):

@@ -24,7 +24,7 @@ function show(target) {
 // The attention within the window of the sentence that is shown, with its row outlined.
 function drawMatrix({ start, shades: { length } }) {
   const pen = matrix.getContext("2d"), size = matrix.width / length, style = getComputedStyle(matrix);
-  pen.reset();
+  pen.clearRect(0, 0, matrix.width, matrix.height);
   pen.fillStyle = `rgb(${style.getPropertyValue("--attention")})`;
   views.slice(start, start + length).forEach((view, row) => view.shades.forEach((shade, i) => {
     pen.globalAlpha = shade;
