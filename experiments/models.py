@@ -15,6 +15,7 @@ from data_pipeline.inputs import Texts
 from data_pipeline.settings import TrainingSettings
 from data_pipeline.vocabulary import Vocabulary
 from deats.decoding import Decoding
+from deats.settings import SearchSettings
 from experiments.explain import abstract, extract
 
 
@@ -45,6 +46,7 @@ TRAINABLE = {
     "nn-se": Kind("aes", "NNSE", aes.PRESETS),
 }
 OPTIONS = [Decoding, aes.Selection]  # what `summarize` takes, over all the models
+SEARCH_OPTIONS = [SearchSettings]  # those that an exported graph can hold
 SELECT_HELP = "aes, or an extractor's run or file: picks what DEATS reads of a long text."
 _LOADERS: dict[str, Callable[..., Any]] = {"deats": deats.load, "aes": aes.load, "lead": aes.Lead}
 
@@ -96,6 +98,14 @@ def page_writer(model: Any) -> Callable[..., str]:
     if _is_extractive(model):
         return extract.page
     raise UserError("--model has nothing to explain: expected deats, aes, a run or a .keras file")
+
+
+def export(model: Any, folder: Path, **options: Any) -> None:
+    if not is_abstractive(model):
+        raise UserError("--model cannot be exported: expected deats, or its run or .keras file")
+    from deats import serving  # it loads TensorFlow
+
+    serving.export(model, folder, **options)
 
 
 def kind_of(architecture: Mapping[str, Any]) -> Kind:

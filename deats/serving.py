@@ -1,0 +1,95 @@
+"""DEATS as a SavedModel, from tokens to tokens, which needs none of this package to run."""
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import tensorflow as tf
+
+from data_pipeline.batches import SOURCE_STEP
+from data_pipeline.tokenizer import TOKENIZER_VERSION
+from data_pipeline.vocabulary import PAD, STOP, UNK
+from deats.decoding import Decoding
+from deats.search import Search
+
+if TYPE_CHECKING:
+    from deats.model import Deats
+
+FORMAT_VERSION = 1
+
+
+def export(model: "Deats", folder: Path, **options: Any) -> None:
+    """Writes a `folder` that is new or empty, whole or not at all. `options` fix the decoding."""
+    graph = _Graph(model, Decoding.of(model.settings, **options))
+    saved = tf.Module()
+    saved.format = tf.Variable(FORMAT_VERSION, trainable=False)
+    saved.tokenizer = tf.Variable(TOKENIZER_VERSION, trainable=False)
+    saved.weights, saved.ids = [variable.value for variable in model.variables], graph.ids
+    saved.summarize = tf.function(
+        lambda tokens: {"summary": graph.summarize(tokens)},
+        [tf.TensorSpec([None, None], tf.string, "tokens")],
+        autograph=False,
+    )
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
+        partial = Path(scratch, "model")
+        no_gradients = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
+        tf.saved_model.save(saved, str(partial), saved.summarize, no_gradients)
+        partial.replace(folder)
+
+
+class _Graph:
+    """What `deats.summarizer` does around the search, in TensorFlow's own operations."""
+
+    def __init__(self, model: "Deats", decoding: Decoding) -> None:
+        self.search, self.decoding = Search(model), decoding
+        self.words, self.window = model.vocabulary.words, model.settings.source_length
+        # The names of the reserved ids are words like any other unknown one.
+        known = {"": PAD} | {word: i for i, word in enumerate(self.words) if i > STOP}
+        pairs = tf.lookup.KeyValueTensorInitializer(list(known), list(known.values()))
+        self.ids = tf.lookup.StaticHashTable(pairs, UNK)
+
+    def summarize(self, tokens: tf.Tensor) -> tf.Tensor:
+        """The tokens `[B, T]` of the summaries of `tokens` `[B, S]`, both padded with `""`."""
+        count, decoding = tf.shape(tokens)[0], self.decoding
+        tokens = self.padded(tf.ragged.boolean_mask(tokens, tokens != "")[:, : self.window])
+        source = self.encode(tokens)
+        by_length = [(0, 0), *map(decoding.lengths, range(1, self.window + 1))]
+        least, most = tf.unstack(tf.gather(by_length, tf.math.count_nonzero(source, 1)), axis=1)
+        # An empty row is allowed no words, and is given one so that it has something to attend to.
+        source = tf.concat([tf.maximum(source[:, :1], UNK), source[:, 1:]], axis=1)
+        best = self.search._search(
+            decoding.beam_size,
+            decoding.for_reader,
+            source,
+            least,
+            most,
+            tf.constant(decoding.stage_length),
+        ).tokens
+        written = self.decode(best, source, tokens)
+        return tf.ragged.boolean_mask(written, (best != PAD) & (best != STOP))[:count].to_tensor()
+
+    def padded(self, rows: tf.RaggedTensor) -> tf.Tensor:
+        """Rounded up to one of few shapes, since the search is compiled for each."""
+        count, length = tf.unstack(tf.maximum(rows.bounding_shape(out_type=tf.int32), 1))
+        powers = 2 ** tf.range(31)
+        shape = [tf.reduce_min(powers[powers >= count]), -(-length // SOURCE_STEP) * SOURCE_STEP]
+        return rows.to_tensor(shape=tf.stack(shape))
+
+    def encode(self, tokens: tf.Tensor) -> tf.Tensor:
+        """Extended ids, as `Vocabulary.extend` and `encode` give them."""
+        ids, first = self.ids.lookup(tokens), _first_places(tokens, tokens)
+        new = (ids == UNK) & (first == tf.range(tf.shape(tokens)[1]))
+        extended = len(self.words) + tf.cumsum(tf.cast(new, tf.int32), axis=1, exclusive=True)
+        return tf.where(ids == UNK, tf.gather(extended, first, batch_dims=1), ids)
+
+    def decode(self, ids: tf.Tensor, source: tf.Tensor, tokens: tf.Tensor) -> tf.Tensor:
+        """The words of extended `ids`, given the `source` that encodes `tokens`."""
+        known = ids < len(self.words)
+        copied = tf.gather(tokens, _first_places(ids, source), batch_dims=1)
+        return tf.where(known, tf.gather(self.words, tf.where(known, ids, UNK)), copied)
+
+
+def _first_places(wanted: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:
+    """Where each of `wanted` `[B, T]` first occurs in its row of `rows` `[B, S]`."""
+    return tf.argmax(wanted[:, :, None] == rows[:, None], axis=2, output_type=tf.int32)
