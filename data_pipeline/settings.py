@@ -79,7 +79,7 @@ class TrainingSettings(Checked):
     warmup_steps: int = setting(0, "steps over which the learning rate rises", least=0)
     decay: str = setting("none", "how the learning rate falls", choices=("none", "cosine"))
     clip_norm: float = setting(5.0, "largest global gradient norm; 0 for any", least=0)
-    xla: bool = setting(True, "on a GPU, compile each device's loss and gradients as a whole")
+    xla: bool = setting(True, "compile with XLA: the loops on a CPU, and the whole step on a GPU")
 
     validate_every: int = setting(1000, "steps between validations", least=1)
     validation_size: int = setting(2000, "articles in the validation loss", least=1)

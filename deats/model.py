@@ -1,5 +1,7 @@
 """DEATS: the layers put together (Fig. 1, Algorithm 1), and its loss (Eq. 13, 16)."""
 
+import functools
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import keras
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 
 from data_pipeline import model_files
 from data_pipeline.batches import Order, PointerBatch, pointer_batches
+from data_pipeline.compiling import under_xla
 from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
 from data_pipeline.initial_weights import initialize
@@ -148,9 +151,16 @@ class Deats(keras.Model):
 
     def read(self, source: tf.Tensor, training: bool = False) -> Article:
         """Encodes `source` `[B, S]` once (Eq. 2, 3), and does all that no stage changes."""
-        words, real = self.embed(source, training), source != PAD
-        encoding = self.primary_encoder(words, real)
-        article = Article(source, encoding, self.attention.prepare(encoding.states, real))
+        words = self.embed(source, training)
+        return self._prepared(source, words, self.primary_encoder(words, source != PAD))
+
+    def some_of(self, article: Article, rows: tf.Tensor) -> Article:
+        """The articles at `rows` of a batch. Only a layer knows the axes of what it prepares."""
+        source, *encoding = (tf.gather(x, rows) for x in (article.source, *article.encoding))
+        return self._prepared(source, self.embed(source), type(article.encoding)(*encoding))
+
+    def _prepared(self, source: tf.Tensor, words: tf.Tensor, encoding: layers.Encoding) -> Article:
+        article = Article(source, encoding, self.attention.prepare(encoding.states, source != PAD))
         if self.secondary_encoder is None:
             return article
         return article._replace(
@@ -180,11 +190,14 @@ class Deats(keras.Model):
         words: tf.Tensor,
         decoded: tf.Tensor,
         training: bool = False,
+        **only: tf.Tensor,
     ) -> layers.Prediction:
         """The context vector (Eq. 6) and what follows from it (Eq. 10, 11); all `[B, T, ·]`."""
         context = attention @ article.encoding.states
         tied = tf.identity(self.embedding.embeddings) if self.settings.tied_embeddings else None
-        return self.pointer_generator(states, context, words, decoded, tied, training=training)
+        return self.pointer_generator(
+            states, context, words, decoded, tied, training=training, **only
+        )
 
     # Teacher forcing.
 
@@ -208,16 +221,35 @@ class Deats(keras.Model):
         if self.settings.attention_query == "previous":
             queries = tf.concat([article.encoding.final[:, None], states[:, :-1]], axis=1)
         attention = self.attention.unroll(article.memory, queries, self.covered)
-        prediction = self.predict_word(article, states, attention, words, decoded, training)
-        log_probability = prediction.log_probability(attention, source, target)
-        return Output(log_probability, attention, tf.sigmoid(prediction.switch), importance)
+        predict = functools.partial(
+            self.predict_word, article, states, attention, words, decoded, training=training
+        )
+        log_probability, switch = self._score(predict, attention, source, target)
+        return Output(log_probability, attention, tf.sigmoid(switch), importance)
+
+    def _score(
+        self, predict: Callable, attention: tf.Tensor, source: tf.Tensor, target: tf.Tensor
+    ) -> Sequence[tf.Tensor]:
+        """log P_w and the switch, both `[B, T]`. Eq. 10, most of the work, skips padding."""
+        if under_xla() or type(self.pointer_generator).call is not layers.PointerGenerator.call:
+            prediction = predict()
+            return prediction.log_probability(attention, source, target), prediction.switch
+        real = tf.cast(tf.where(target != PAD), tf.int32)  # [n, 2]
+        prediction = predict(only=real)
+        log_probability = prediction.log_probability(
+            tf.gather_nd(attention, real[:, None]),
+            tf.gather(source, real[:, 0]),
+            tf.gather_nd(target, real[:, None]),
+        )
+        results = log_probability, prediction.switch
+        return [tf.scatter_nd(real[:, None], each, tf.shape(target)) for each in results]
 
     def _decode_by_stages(
         self, article: Article, words: tf.Tensor, stage_length: int
     ) -> tuple[tf.Tensor, ...]:
         """Each step's state and C^d, both `[B, T, H]`, and each stage's α `[B, stages, S]`."""
-        batch, steps = tf.shape(words)[0], tf.shape(words)[1]
-        length = tf.minimum(stage_length, steps)
+        batch, steps, _ = keras.ops.shape(words)  # numbers where they are known, as under XLA
+        length = min(stage_length, steps) if under_xla() else tf.minimum(stage_length, steps)
         stages = -(-steps // length)
         words = tf.pad(words, [[0, 0], [0, stages * length - steps], [0, 0]])
         by_stage = tf.reshape(words, [batch, stages, length, self.settings.embedding_size])
@@ -240,7 +272,10 @@ class Deats(keras.Model):
             tf.zeros_like(first),
             [tf.TensorArray(words.dtype, stages) for _ in range(3)],
         )
-        *_, kept = tf.while_loop(lambda i, *_: i < stages, decode, start, maximum_iterations=stages)
+        if under_xla():  # which cannot differentiate a loop that holds others
+            *_, kept = functools.reduce(lambda now, _: decode(*now), range(stages), start)
+        else:
+            *_, kept = tf.while_loop(lambda i, *_: i < stages, decode, start)
         states, decoded, importance = (keras.ops.swapaxes(array.stack(), 0, 1) for array in kept)
         states = tf.reshape(states, [batch, stages * length, first.shape[-1]])
         return states[:, :steps], tf.gather(decoded, tf.range(steps) // length, axis=1), importance

@@ -1,15 +1,18 @@
 """Decodes DEATS a word at a time. Each hypothesis has its own C^d, h^s_m and coverage."""
 
 import functools
+import threading
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
+from data_pipeline.compiling import compiled
 from data_pipeline.vocabulary import PAD, START, STOP, UNK, Vocabulary
-from deats.beam import Hypothesis, beam_search, forbid_repeated_trigrams
+from deats.beam import Hypothesis, NextToken, beam_search, forbid_repeated_trigrams, offers
 from deats.decoding import Decoding
+from deats.layers import Prediction
 from deats.prose import ENDINGS
 
 if TYPE_CHECKING:
@@ -21,7 +24,8 @@ _NUMBERS = frozenset(
     "hundreds thousand thousands million millions billion billions trillion dozen dozens".split()
 )
 
-_compiled = tf.function(jit_compile=True, autograph=False)
+_SIGNATURE = [tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 0)]
+_MOST_UNCOMPILED = 4  # articles in a batch that is searched sooner than XLA compiles the search
 
 
 class State(NamedTuple):
@@ -34,61 +38,67 @@ class State(NamedTuple):
     coverage: tf.Tensor  # [B, N, S]
 
 
+class Word(NamedTuple):
+    """What Eq. 12 needs to give the next word's distribution."""
+
+    prediction: Prediction
+    attention: tf.Tensor  # [B, N, S]
+
+
 class Search:
     """The compiled beam search of one model."""
 
     def __init__(self, model: "Deats") -> None:
         self.model = model
-        self._traced: dict[tuple[int, bool, bool], Any] = {}
+        self._traced: dict[tuple[int, bool, bool, bool], Any] = {}
+        self._tracing = threading.Lock()
 
     def __call__(self, source: NDArray[np.int32], decoding: Decoding) -> Hypothesis:
         """The best summary of each row of extended ids in `source` `[B, S]`."""
-        key = decoding.beam_size, decoding.for_reader, self.model.covered
-        if key not in self._traced:
-            signature = [tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 0)]
-            search = functools.partial(self._search, decoding.beam_size, decoding.for_reader)
-            self._traced[key] = tf.function(
-                lambda *given: search(*given), signature, autograph=False
-            )
+        large = len(source) > _MOST_UNCOMPILED
+        key = decoding.beam_size, decoding.for_reader, self.model.covered, large
+        with self._tracing:
+            if key not in self._traced:
+                search = functools.partial(self.graph, decoding.beam_size, decoding.for_reader)
+                self._traced[key] = tf.function(
+                    lambda *given: search(*given, large), autograph=False
+                ).get_concrete_function(*_SIGNATURE)
         lengths = [decoding.lengths(length) for length in np.count_nonzero(source, axis=1)]
         least, most = np.array(lengths, np.int32).T
-        return self._traced[key](source, least, most, decoding.stage_length)
+        return self._traced[key](*map(tf.constant, (source, least, most, decoding.stage_length)))
 
     def start(self, article: "Article", hypotheses: int) -> State:
         """The state before the first word. All hypotheses share the first stage's rereading."""
         hidden = article.encoding.final[:, None]
         zero = tf.zeros_like(hidden)
         coverage = tf.zeros_like(article.source, hidden.dtype)[:, None]
-        decoded, secondary = self._reread(article, zero, tf.constant(0))
-        state = State(hidden, zero, decoded, secondary, coverage)
+        state = self.open_stage(article, State(hidden, zero, zero, zero, coverage), tf.constant(0))
         return State(*(tf.tile(part, [1, hypotheses, 1]) for part in state))
 
-    def step(
-        self, article: "Article", state: State, index: tf.Tensor, last: tf.Tensor, length: tf.Tensor
-    ) -> tuple[tf.Tensor, State]:
-        """P_w `[B, N, V + S]` of word `index` after the ids `last` `[B, N]`, with K = `length`."""
+    def open_stage(self, article: "Article", state: State, index: tf.Tensor) -> State:
+        """`state` with the C^d and h^s_m of a stage that opens at word `index`."""
+        stage = self.model.reread(article, state.total, index)
+        return state._replace(decoded=stage.decoded, secondary=stage.secondary)
+
+    def step(self, article: "Article", state: State, last: tf.Tensor) -> tuple[Word, State]:
+        """What the model makes of the word after the ids `last` `[B, N]`."""
         model = self.model
-        decoded, secondary = tf.cond(
-            (index > 0) & (index % length == 0),
-            lambda: self._reread(article, state.total, index),
-            lambda: (state.decoded, state.secondary),
-        )
         words = model.embed(last)
-        flat = [tf.reshape(x, [-1, x.shape[-1]]) for x in (words, state.hidden, secondary)]
+        flat = [tf.reshape(x, [-1, x.shape[-1]]) for x in (words, state.hidden, state.secondary)]
         hidden = model.advance(flat[0][:, None], *flat[1:])
         hidden = tf.reshape(hidden, [-1, last.shape[1], state.hidden.shape[-1]])
         query = hidden if model.settings.attention_query == "current" else state.hidden
         attention = model.attention(article.memory, query, state.coverage)
-        prediction = model.predict_word(article, hidden, attention, words, decoded)
-        coverage = state.coverage + attention if model.covered else state.coverage
-        following = State(hidden, state.total + hidden, decoded, tf.zeros_like(secondary), coverage)
-        return prediction.distribution(attention, article.source), following
+        prediction = model.predict_word(article, hidden, attention, words, state.decoded)
+        return Word(prediction, attention), State(
+            hidden,
+            state.total + hidden,
+            state.decoded,
+            tf.zeros_like(state.secondary),
+            state.coverage + attention if model.covered else state.coverage,
+        )
 
-    def _reread(self, article: "Article", total: tf.Tensor, count: tf.Tensor) -> tuple:
-        stage = self.model.reread(article, total, count)
-        return stage.decoded, stage.secondary
-
-    def _search(
+    def graph(
         self,
         size: int,
         for_reader: bool,
@@ -96,27 +106,43 @@ class Search:
         least: tf.Tensor,
         most: tf.Tensor,
         stage_length: tf.Tensor,
+        large: bool = True,
     ) -> Hypothesis:
-        article, vocabulary = self.model.read(source), self.model.vocabulary
-        allowed = _allowed(source, vocabulary, for_reader)[:, None]
+        """The search as TensorFlow operations. XLA compiles its steps for a `large` batch."""
+        batch, vocabulary = self.model.read(source), self.model.vocabulary
         endings = [i for i in vocabulary.encode(sorted(ENDINGS)) if i != UNK]
 
-        @_compiled
-        def next_token(
-            index: tf.Tensor, tokens: tf.Tensor, state: State
-        ) -> tuple[tf.Tensor, State]:
-            last = tf.gather(tokens, index, axis=2)
-            probabilities, state = self.step(article, state, index, last, stage_length)
-            probabilities *= allowed
+        def choose(
+            word: Word, source: tf.Tensor, allowed: tf.Tensor, index: tf.Tensor, tokens: tf.Tensor
+        ) -> tuple[tf.Tensor, tf.Tensor]:
+            probabilities = word.prediction.distribution(word.attention, source) * allowed
             if for_reader:
-                may_end = tf.reduce_any(last[..., None] == tf.constant(endings, tf.int32), axis=2)
+                last = tf.gather(tokens, [index], axis=2)
+                may_end = tf.reduce_any(last == tf.constant(endings, tf.int32), 2, keepdims=True)
                 other_words = tf.range(tf.shape(allowed)[2]) != STOP
-                probabilities = tf.where(may_end[..., None] | other_words, probabilities, 0)
+                probabilities = tf.where(may_end | other_words, probabilities, 0)
                 probabilities = forbid_repeated_trigrams(probabilities, index, tokens)
-            return probabilities, state
+            return offers(probabilities, size)
 
-        state = _compiled(lambda: self.start(article, size))()
-        return beam_search(next_token, state, size, least, most)
+        # Compiling the beam's bookkeeping too would take longer than it saves.
+        start, open_stage, step, choose = (
+            compiled(part) if large else part
+            for part in (self.start, self.open_stage, self.step, choose)
+        )
+
+        def decoder_for(rows: tf.Tensor) -> NextToken:
+            article = self.model.some_of(batch, rows)
+            allowed = _allowed(article.source, vocabulary, for_reader)[:, None]
+
+            def next_token(index: tf.Tensor, tokens: tf.Tensor, state: State) -> tuple:
+                opens = (index > 0) & (index % stage_length == 0)
+                now = tf.cond(opens, lambda: open_stage(article, state, index), lambda: state)
+                word, following = step(article, now, tf.gather(tokens, index, axis=2))
+                return choose(word, article.source, allowed, index, tokens), following
+
+            return next_token
+
+        return beam_search(decoder_for, start(batch, size), size, least, most)
 
 
 def _allowed(source: tf.Tensor, vocabulary: Vocabulary, for_reader: bool) -> tf.Tensor:

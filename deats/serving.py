@@ -58,7 +58,7 @@ class _Graph:
         least, most = tf.unstack(tf.gather(by_length, tf.math.count_nonzero(source, 1)), axis=1)
         # An empty row is allowed no words, and is given one so that it has something to attend to.
         source = tf.concat([tf.maximum(source[:, :1], UNK), source[:, 1:]], axis=1)
-        best = self.search._search(
+        best = self.search.graph(
             decoding.beam_size,
             decoding.for_reader,
             source,

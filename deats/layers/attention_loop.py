@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
+from data_pipeline.compiling import compiled
+
 Tensors = tuple[tf.Tensor, ...]
 
 
@@ -33,7 +35,7 @@ def run(
     return attend(keys, queries, w_c, v_a)
 
 
-@tf.function(jit_compile=True, autograph=False)
+@compiled
 def _forward(
     keys: tf.Tensor, queries: tf.Tensor, w_c: tf.Tensor, v_a: tf.Tensor, real: tf.Tensor
 ) -> Tensors:
@@ -46,7 +48,7 @@ def _forward(
     return tf.scan(step, queries, (zero, zero))
 
 
-@tf.function(jit_compile=True, autograph=False)
+@compiled
 def _backward(
     keys: tf.Tensor,
     queries: tf.Tensor,

@@ -61,7 +61,7 @@ class GRUCell(keras.layers.Layer):
         Eq. 5. The compiled loop stands in for this class's `call` alone, never for a subclass's.
         """
         weights = tf.transpose(weights)[..., None]
-        if type(self).call is GRUCell.call:
+        if type(self).call is GRUCell.call and inputs.raw.shape[0] != 1:
             kernels = map(tf.convert_to_tensor, (self.by_gates, self.by_candidate))
             return gru_loop.run(inputs.projected, weights, initial, *kernels)
 
@@ -70,7 +70,10 @@ class GRUCell(keras.layers.Layer):
             return (1 - weight) * state + weight * self(word, [state])[0]
 
         readings = tf.shape(initial)[0] // tf.shape(inputs.raw)[1]
-        return tf.scan(step, (tf.repeat(inputs.raw, readings, axis=1), weights), initial)
+        words = tf.repeat(inputs.raw, readings, axis=1)
+        if words.shape[0] == 1:
+            return step(initial, (words[0], weights[0]))[None]
+        return tf.scan(step, (words, weights), initial)
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"units": self.units}

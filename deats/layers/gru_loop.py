@@ -8,6 +8,8 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
+from data_pipeline.compiling import compiled
+
 Tensors = tuple[tf.Tensor, ...]
 
 
@@ -59,7 +61,7 @@ def run(
     return states, gradient
 
 
-@tf.function(jit_compile=True, autograph=False)
+@compiled
 def _forward(
     projected: tf.Tensor,
     weights: tf.Tensor,
@@ -84,7 +86,7 @@ def _forward(
     return tuple(array.stack() for array in kept)
 
 
-@tf.function(jit_compile=True, autograph=False)
+@compiled
 def _backward(
     d_states: tf.Tensor,
     weights: tf.Tensor,

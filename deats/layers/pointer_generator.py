@@ -98,20 +98,24 @@ class PointerGenerator(keras.layers.Layer):
         decoded: tf.Tensor,
         embeddings: tf.Tensor | None = None,
         training: bool = False,
+        only: tf.Tensor | None = None,
     ) -> Prediction:
         """Predicts from h^d, c, the decoder's input y and C^d, each `[B, T, ·]`.
 
-        `embeddings` `[V, E]`, if given, stand in for W_v.
+        `embeddings` `[V, E]`, if given, stand in for W_v. `only` `[n, 2]`, if given, are the places
+        in `[B, T]` to predict for, and the prediction is then `[n, 1, ·]`.
         """
         features = self.dropout(tf.concat([state, context], axis=2), training=training)
+        evidence = tf.concat([context, state, word, decoded], axis=2)
+        if only is not None:
+            features, evidence = (tf.gather_nd(x, only[:, None]) for x in (features, evidence))
+        batch, steps = tf.shape(features)[0], tf.shape(features)[1]
         features = tf.reshape(features, [-1, features.shape[-1]])  # [B·T, 3H]
         if self.bottleneck_size:
             features @= self.w_b
         w_v = self.w_v if embeddings is None else embeddings
         logits = tf.nn.bias_add(tf.matmul(features, w_v, transpose_b=True), self.b_v)
-        batch, steps = tf.shape(state)[0], tf.shape(state)[1]
         if self.pointer:
-            evidence = tf.concat([context, state, word, decoded], axis=2)
             switch = tf.tensordot(evidence, self.w_g, 1) + self.b_g
         else:
             switch = tf.fill([batch, steps], -_NEVER)

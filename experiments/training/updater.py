@@ -1,5 +1,6 @@
 """One update of a model's weights, the same on one device or many."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -7,11 +8,15 @@ from typing import Any, NamedTuple
 import keras
 import tensorflow as tf
 
+from data_pipeline.compiling import compiled
 from data_pipeline.errors import UserError
 from data_pipeline.settings import TrainingSettings
+from experiments.training import devices
 from experiments.training.protocol import Trainable
 
 Figures = dict[str, float]
+
+_MANY_WEIGHTS = 10**7  # with these, updating them in one pass is worth compiling
 
 
 class Step(NamedTuple):
@@ -28,6 +33,18 @@ def make_optimizer(settings: TrainingSettings, weights: list[keras.Variable]) ->
     )
     optimizer.build(weights)
     return optimizer
+
+
+def loss_and_gradients(model: Trainable, rows: Any, progress: tf.Tensor) -> tuple:
+    """What some `rows` of a batch add to its gradients, and to its figures."""
+    with tf.GradientTape() as tape:
+        losses, size = model.losses_of(rows, progress, training=True), model.settings.batch_size
+        figures = {name: tf.reduce_sum(value) / size for name, value in losses.items()}
+    # The tape has no zero for an unused Keras variable, but has for TensorFlow's inside it.
+    weights = [variable.value for variable in model.trainable_variables]
+    gradients = tape.gradient(figures["loss"], weights, unconnected_gradients="zero")
+    # Keras's optimizers mishandle a sparse gradient that repeats an id.
+    return [tf.convert_to_tensor(gradient) for gradient in gradients], figures
 
 
 class Updater:
@@ -51,13 +68,20 @@ class Updater:
                 f"for each of the {self._replicas} devices"
             )
         number = tf.TensorSpec([], tf.float32)
-        self.gradients = tf.function(self._gradients, [spec, number, number], autograph=False)
+        # On a CPU only the loops with hand-written gradients gain from XLA, and one trace serves.
+        self._whole = model.settings.xla and devices.has_gpu()
+        signature = None if self._whole else [spec, number, number]
+        self.gradients = tf.function(self._gradients, signature, autograph=False)
         self._losses = tf.function(self._validation_losses, [spec], autograph=False)
         self._agreed = tf.function(self._mean_over_replicas, autograph=False)
-        self._apply = tf.function(self._apply_gradients, autograph=False)
+        large = sum(math.prod(each.shape) for each in model.trainable_variables) > _MANY_WEIGHTS
+        fused = large and self._replicas == 1
+        apply = compiled(self._apply_gradients) if fused else self._apply_gradients
+        self._apply = tf.function(apply, autograph=False)
 
     def step(self, batch: Any, progress: float, learning_rate: float, stop: bool) -> Step:
-        gradients, figures, votes = self.gradients(batch, progress, float(stop))
+        numbers = (tf.constant(float(each)) for each in (progress, stop))
+        gradients, figures, votes = self.gradients(batch, *numbers)
         figures = {name: float(value) for name, value in figures.items()}
         finite = math.isfinite(figures["gradient_norm"] + figures["loss"])
         if finite:
@@ -89,19 +113,15 @@ class Updater:
 
     def _gradients(self, batch: Any, progress: tf.Tensor, stop: tf.Tensor) -> Any:
         """The whole batch's gradient, clipped by its global norm after the replicas' are summed."""
-        model, size = self._model, self._model.settings.batch_size
+        model = self._model
 
         def replica() -> Any:
             index = tf.distribute.get_replica_context().replica_id_in_sync_group
+            if self._whole:
+                index = int(tf.get_static_value(index))  # so that the rows' shape is known
             rows = tf.nest.map_structure(lambda x: x[index :: self._replicas], batch)
-            with tf.GradientTape() as tape:
-                losses = model.losses_of(rows, progress, training=True)
-                figures = {name: tf.reduce_sum(value) / size for name, value in losses.items()}
-            # The tape has no zero for an unused Keras variable, but has for TensorFlow's inside it.
-            weights = [variable.value for variable in model.trainable_variables]
-            gradients = tape.gradient(figures["loss"], weights, unconnected_gradients="zero")
-            # Keras's optimizers mishandle a sparse gradient that repeats an id.
-            return [tf.convert_to_tensor(gradient) for gradient in gradients], figures, stop
+            work = functools.partial(loss_and_gradients, model)
+            return *(compiled(work) if self._whole else work)(rows, progress), stop
 
         gradients, figures, votes = self._summed(replica)
         figures["gradient_norm"] = norm = tf.linalg.global_norm(gradients)

@@ -3,7 +3,7 @@ import pytest
 import tensorflow as tf
 
 from data_pipeline.vocabulary import PAD, START, STOP, UNK
-from deats.beam import beam_search, forbid_repeated_trigrams
+from deats.beam import beam_search, forbid_repeated_trigrams, offers
 from deats.decoding import Decoding
 from deats.search import Search
 
@@ -19,19 +19,25 @@ TRAP = {
 ENDLESS = {START: {A: 1}, A: {B: 0.9, C: 0.1}, B: {A: 0.9, C: 0.1}, C: {D: 1}, D: {C: 1}}
 
 
-def search(chains, size, least, most, block=False):
+def search(chains, size, least, most, block=False, batches=None):
     table = np.zeros((len(chains), 8, 8), np.float32)
     for matrix, chain in zip(table, chains, strict=True):
         for word, followers in chain.items():
             matrix[word, list(followers)] = list(followers.values())
 
-    def next_token(step, tokens, state):
-        probabilities = tf.gather(table, tf.gather(tokens, step, axis=2), batch_dims=1)
-        return forbid_repeated_trigrams(
-            probabilities, step, tokens
-        ) if block else probabilities, state
+    def decoder_for(rows):
+        def next_token(step, tokens, state):
+            last = tf.gather(tokens, step, axis=2)
+            probabilities = tf.gather(tf.gather(table, rows), last, batch_dims=1)
+            if block:
+                probabilities = forbid_repeated_trigrams(probabilities, step, tokens)
+            return offers(probabilities, size), state
 
-    best = beam_search(next_token, (), size, tf.constant(least), tf.constant(most))
+        batches.append(len(rows))
+        return next_token
+
+    batches = [] if batches is None else batches
+    best = beam_search(decoder_for, (), size, tf.constant(least), tf.constant(most))
     return [np.trim_zeros(row).tolist() for row in best.tokens.numpy()], best.score.numpy()
 
 
@@ -63,15 +69,34 @@ def test_batch_mates_change_nothing():
     ]
 
 
-def test_the_winners_score_is_what_teacher_forcing_gives_it(small_model, batch):
+def test_the_last_articles_of_a_large_batch_go_on_alone_to_the_same_summaries():
+    chains, batches = [TRAP] * 32, []
+    chains[5] = chains[20] = ENDLESS
+    paths, _ = search(chains, 3, [0] * 32, [9] * 32, batches=batches)
+    assert batches == [32, 8]
+    assert paths[5] == paths[20] == search([ENDLESS], 3, [0], [9])[0][0]
+    assert paths.count([B, D, STOP]) == 30
+
+
+@pytest.mark.parametrize("width", [7, 250, 1003])
+def test_the_offers_are_the_likeliest_words(width):
+    probabilities = np.random.default_rng(0).random((2, 3, width), np.float32)
+    probabilities[0, 0, -4:] += 1  # all in one block, the last
+    for ours, plain in zip(offers(probabilities, 3), tf.math.top_k(probabilities, 4), strict=True):
+        np.testing.assert_array_equal(ours, plain)
+
+
+@pytest.mark.parametrize("copies", [1, 4], ids=["as a graph", "compiled"])
+def test_the_winners_score_is_what_teacher_forcing_gives_it(small_model, batch, copies):
     """It holds only if each hypothesis kept its own state, C^d, h^s_m and coverage."""
     model = small_model(stage_length=2)
     model.pointer_generator.b_v.assign(np.where(np.arange(11) == STOP, -30, 0))
     decoding = Decoding(decoding="paper", stage_length=2, min_length=0, max_length=9)
-    best = Search(model)(batch.source.numpy(), decoding)
+    source = np.tile(batch.source, (copies, 1))
+    best = Search(model)(source, decoding)
     real = best.tokens.numpy() != PAD
-    forced = model((batch.source, best.tokens)).log_probability.numpy()
-    assert real.sum(1).tolist() == [9, 9]
+    forced = model((source, best.tokens)).log_probability.numpy()
+    assert real.sum(1).tolist() == [9, 9] * copies
     np.testing.assert_allclose(best.score, forced.mean(1, where=real), atol=1e-5)
 
 

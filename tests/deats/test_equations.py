@@ -48,7 +48,7 @@ def squashed(dense, x):
 
 def importance(layer, h, c_p, c_d):
     """Eq. 4."""
-    w_s, w_r = array(layer.w_s).T, array(layer.w_r).T
+    w_s, w_r = layer.scale * array(layer.w_s).T, layer.scale * array(layer.w_r).T
     hidden = np.tanh(array(layer.w_1) @ cat(h, c_p, c_d) + array(layer.b_1))
     return sigmoid(
         array(layer.w_2) @ hidden
@@ -118,14 +118,16 @@ def step_by_step(model, batch):
     search, article = Search(model), model.read(batch.source)
     state, last, distributions = search.start(article, 1), tf.fill([2, 1], START), []
     for i in range(batch.target.shape[1]):
-        p_w, state = search.step(article, state, tf.constant(i), last, model.settings.stage_length)
-        distributions.append(p_w)
+        if i and i % model.settings.stage_length == 0:
+            state = search.open_stage(article, state, tf.constant(i))
+        word, state = search.step(article, state, last)
+        distributions.append(word.prediction.distribution(word.attention, batch.source))
         last = batch.target[:, i : i + 1]
     return np.concatenate(distributions, axis=1)
 
 
 VARIANTS = {
-    "DEATS": {"coverage_weight": 0.6},
+    "DEATS": {"coverage_weight": 0.6, "bilinear_scale": 0.4},
     "without RAM": {"decoded_content": False, "coverage": False},
     "without DEM": {"secondary_encoder": False},
     "without PM": {"pointer": False},

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from data_pipeline.compiling import without_xla
 from deats import layers
+from experiments.training import devices, updater
 
 
 class PlainCell(layers.GRUCell):
@@ -98,3 +100,35 @@ def test_a_saturated_switch_keeps_the_loss_and_gradients_finite(small_model, bat
     model.pointer_generator.b_g.assign(bias)
     loss, gradients = loss_and_gradients(model, batch)
     assert np.isfinite(loss) and np.isfinite(tf.linalg.global_norm(gradients))
+
+
+def stepped(model, batch):
+    """A training step's gradients and figures, and the XLA functions that it calls itself."""
+    spec = type(batch)(*[tf.TensorSpec([None, None], tf.int32)] * 2)
+    step = updater.Updater(model, None, tf.distribute.get_strategy(), spec).gradients
+    step = step.get_concrete_function(batch, *[tf.constant(0.0)] * 2)
+    graph = step.graph.as_graph_def()
+    calls = [node for node in graph.node if "_XlaMustCompile" in node.attr]
+    return step(batch, *[tf.constant(0.0)] * 2)[:2], len(calls)
+
+
+def test_the_step_is_the_same_compiled_whole_as_for_a_gpu_and_with_no_xla(
+    small_model, batch, monkeypatch
+):
+    model = small_model(dropout=1e-9)  # compiled, but dropping nothing: XLA draws other masks
+    with without_xla():
+        plain, plain_calls = stepped(model, batch)
+    monkeypatch.setattr(devices, "has_gpu", lambda: True)
+    whole, whole_calls = stepped(model, batch)
+    assert (plain_calls, whole_calls) == (0, 1)
+    for ours, theirs in zip(tf.nest.flatten(whole), tf.nest.flatten(plain), strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-5)
+
+
+def test_a_variant_that_leaves_weights_unused_has_zero_gradients_for_them(small_model, batch):
+    model = small_model(secondary_encoder=False)
+    gradients, _ = updater.loss_and_gradients(model, batch, 0.0)
+    paths = [variable.path for variable in model.trainable_variables]
+    unused = {path for path, each in zip(paths, gradients, strict=True) if not np.any(each)}
+    contents = model.primary_encoder.content.weights + model.decoder.summarizer.weights  # Eq. 3, 8
+    assert unused == {variable.path for variable in contents}
