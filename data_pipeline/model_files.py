@@ -75,7 +75,7 @@ def opening(path: str | Path, family: str) -> Iterator[Path]:
         raise UserError(f"{file} is a model for {found}.load, not for {family}.load")
     try:
         yield file
-    except (ImportError, KeyError, OSError, TypeError, ValueError) as error:
+    except Exception as error:  # a config may name any class, and hold any value
         cause: BaseException = error
         while cause.__context__:
             cause = cause.__context__

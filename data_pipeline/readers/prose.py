@@ -22,7 +22,7 @@ from data_pipeline.files import check_size
 from data_pipeline.readers.checks import check_length
 from data_pipeline.readers.inputs import File, Source, warn_of
 
-MAX_MARKS = 400_000  # in Markdown or HTML, whose parsers spend kilobytes on each
+MAX_MARKS = 400_000  # a parser of Markdown or HTML spends two kilobytes on each
 
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)
 _BROKEN_WORD = re.compile(r"\b([^\W\d_]++)-[ ]*+\n([a-z]++)")
@@ -50,7 +50,7 @@ def plain(file: File) -> str:
 
 def markdown(file: File) -> str:
     """Headings, paragraphs and list items, without code blocks, tables and images."""
-    lines = _markup(file).replace("\N{NO-BREAK SPACE}", " ").splitlines()
+    lines = _markup(file, "\r\n<*_~[`|\\&").replace("\N{NO-BREAK SPACE}", " ").splitlines()
     source = _FRONT_MATTER.sub("", "\n".join(lines))
     blocks = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(source)
     return _paragraphs(
@@ -65,7 +65,7 @@ def markdown(file: File) -> str:
 def web_page(file: File) -> str:
     """The article, without menus, advertisements and comments."""
     with _library("trafilatura", file, "HTML") as trafilatura:
-        text = trafilatura.extract(_markup(file), include_comments=False)
+        text = trafilatura.extract(_markup(file, "<"), include_comments=False)
     return _paragraphs((text or "").splitlines())
 
 
@@ -123,12 +123,13 @@ def _library(name: str, file: File, kind: str) -> Iterator[ModuleType]:
         raise UserError(f"{file} cannot be read as {kind}: {error!s:.200}") from None
 
 
-def _markup(file: File) -> str:
+def _markup(file: File, marks: str) -> str:
+    """The text of `file`, if a parser can afford its tree, which grows with each of `marks`."""
     text = file.text()
-    check_length(len(text), str(file))  # before a parser builds a tree of it
-    if (marks := sum(map(text.count, "\r\n<*_[`|\\&")) - text.count("\r\n")) > MAX_MARKS:
+    check_length(len(text), str(file))
+    if (count := sum(map(text.replace("\r\n", "\n").count, marks))) > MAX_MARKS:
         raise UserError(
-            f"{file} has {marks:,} lines, tags and marks, over the limit of {MAX_MARKS:,}: "
+            f"{file} has {count:,} pieces of markup, over the limit of {MAX_MARKS:,}: "
             "split it, or save it as plain text"
         )
     return text

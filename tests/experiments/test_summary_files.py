@@ -95,3 +95,10 @@ def test_unequal_ids_or_counts_are_refused(read, content, ids, message):
 def test_a_file_in_another_form_is_refused_by_name_and_line(read, content, name, message):
     with pytest.raises(UserError, match=f"{name}.*{message}"):
         read(content, name)
+
+
+@pytest.mark.parametrize("value", ["[" * 10**5, "1" * 10**4, " " * 10**7 + "1"], ids=len)
+def test_a_row_past_a_limit_is_refused_by_its_line(tmp_path, value):
+    (path := tmp_path / "a.jsonl").write_text(f'{{"summary": "A."}}\n{{"summary": {value}}}')
+    with pytest.raises(UserError, match=r"a\.jsonl, line 2 .* the limit"):
+        read_summaries(path)
