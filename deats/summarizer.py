@@ -1,9 +1,12 @@
 """From texts to their abstracts: batching, the search, and prose."""
 
+import itertools
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from data_pipeline.batches import SOURCE_STEP, pad
 from data_pipeline.documents import Summary
@@ -18,6 +21,7 @@ from deats.excerpts import Excerpt, excerpts
 from deats.search import Search
 
 _BATCH = 32
+_SIDE_BY_SIDE = 2  # batches, since the operations of one are too small to keep two cores busy
 _SORTED_TOGETHER = 8 * _BATCH
 _OWN_SUMMARY = 30  # a reader is given a single sentence of at most this many tokens as it stands
 
@@ -44,7 +48,7 @@ def drafts(search: Search, texts: Texts, decoding: Decoding) -> Iterator[Draft]:
             for source, text in zip(sources, group, strict=True)
             if not _is_its_own_summary(text, decoding)
         ]
-        winners = dict(_winners(search, pending, decoding))
+        winners = _winners(search, pending, decoding)
         for part, source in zip(parts, sources, strict=True):
             if source in winners:
                 sentences = prose.write(winners[source], source, vocabulary, decoding.for_reader)
@@ -60,18 +64,32 @@ def _is_its_own_summary(text: Text, decoding: Decoding) -> bool:
     return not text.tokens or (short and decoding.for_reader)
 
 
-def _winners(
-    search: Search, texts: Sequence[Text], decoding: Decoding
-) -> Iterator[tuple[Text, list[str]]]:
-    """Each text with the tokens of its best summary, shortest text first."""
+def _winners(search: Search, texts: Sequence[Text], decoding: Decoding) -> dict[Text, list[str]]:
+    """The tokens of each text's best summary."""
     vocabulary = search.model.vocabulary
-    for indexes in batches_in_turn(np.array([len(text.tokens) for text in texts]), _BATCH):
+
+    def search_batch(indexes: NDArray[np.int64]) -> list[tuple[Text, list[str]]]:
         batch = [texts[index] for index in indexes]
         extras = [vocabulary.extend(text.tokens) for text in batch]
         rows = list(map(vocabulary.encode, (text.tokens for text in batch), extras))
-        # A power of two of rows, so that few shapes are ever compiled.
-        rows += rows[-1:] * (2 ** (len(rows) - 1).bit_length() - len(rows))
-        best = search(pad(rows, SOURCE_STEP), decoding).tokens.numpy().tolist()
-        for text, extra, ids in zip(batch, extras, best, strict=False):
-            words = vocabulary.words + list(extra)
-            yield text, [words[i] for i in ids if i not in (PAD, STOP)]
+        best = search(_in_a_usual_shape(rows), decoding).tokens.numpy().tolist()
+        tables = (vocabulary.words + list(extra) for extra in extras)
+        return [
+            (text, [words[i] for i in ids if i not in (PAD, STOP)])
+            for text, words, ids in zip(batch, tables, best, strict=False)
+        ]
+
+    batches = batches_in_turn(np.array([len(text.tokens) for text in texts]), _BATCH)
+    with ThreadPoolExecutor(_SIDE_BY_SIDE) as pool:
+        return dict(itertools.chain.from_iterable(pool.map(search_batch, batches)))
+
+
+def _in_a_usual_shape(rows: list[list[int]]) -> NDArray[np.int32]:
+    """Doubles the height and the width until the rows fit, since each shape is compiled anew."""
+
+    def doubled(count: int) -> int:
+        return 2 ** (count - 1).bit_length()
+
+    steps = -(-max(map(len, rows)) // SOURCE_STEP)
+    spare = rows[-1:] * (doubled(len(rows)) - len(rows))
+    return pad(rows + spare, SOURCE_STEP * doubled(steps))

@@ -48,6 +48,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string(
         "summaries", None, "Another system's summaries, in place of --model.", **own
     )
+    flags.DEFINE_string("select", None, models.SELECT_HELP, **own)
     flags.DEFINE_enum("split", "test", SPLITS, "Ignored if the corpus has no splits.", **own)
     flags.DEFINE_list("publishers", [], "Score only these publishers' rows.", **own)
     flags.DEFINE_integer("limit", None, "Score a seeded sample of this many.", lower_bound=1, **own)
@@ -61,6 +62,7 @@ def define_flags(values: flags.FlagValues) -> None:
 
 def run(values: flags.FlagValues) -> None:
     options = setting_flags.given(values, models.OPTIONS)
+    options |= {"select": values.select} if values.select else {}
     _check(values, options)
     whole, notes = _rows(values)
     chosen = of_publishers(whole, dict.fromkeys(values.publishers, 1))
@@ -114,6 +116,7 @@ def _check(values: flags.FlagValues, options: dict[str, Any]) -> None:
         raise UserError("--shard only decodes: expected --out, and --against only with --merge")
     inputs = [values.data, values.against, *shards.files(values.merge)]
     summary_output.check_destination(values.out, values.model, inputs)
+    summary_output.check_destination(values.out, values.select, [])
     if values.scorer == "pyrouge":
         pyrouge_bridge.find_script()
 
@@ -144,7 +147,8 @@ def _read(name: str, rows: Split, *wider: Split) -> list[evaluation.Tokenized]:
 
 def _decode(name: str, rows: Split, options: dict[str, Any]) -> Decoded:
     model, console = models.load(name, rows), rich.console.Console(file=sys.stderr)
-    unread = iter(rows)
+    options, unread = dict(options), iter(rows)
+    options |= models.selection(options.pop("select", None), model)
     for _ in rich.progress.track(
         range(0, len(rows), shards.BLOCK),
         "summarizing",
