@@ -39,7 +39,7 @@ def _unpack(archive: File, folder: Path) -> None:
     total = 0
     for name, size, content in _members(archive):
         path = PureWindowsPath(name)  # which knows both kinds of slash
-        if path.anchor or ".." in path.parts:
+        if not path.parts or path.anchor or ".." in path.parts:
             raise UserError(f"{archive} holds {name!r}: expected only paths inside the archive")
         total += size + _MEMBER_OVERHEAD
         archive.check_expansion(total)
@@ -55,7 +55,7 @@ def _members(archive: File) -> Iterator[tuple[str, int, IO[bytes]]]:
     if archive.is_named(r".*\.zip"):
         with zipfile.ZipFile(archive.path) as zipped:
             for entry in zipped.infolist():
-                if not entry.is_dir():
+                if not entry.filename.endswith("/"):  # `is_dir` fails on an empty name
                     yield entry.filename, entry.file_size, zipped.open(entry)
         return
     with tarfile.open(archive.path) as tar:

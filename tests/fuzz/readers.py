@@ -17,7 +17,7 @@ from pathlib import Path
 
 import atheris
 
-_LIMITS = ["-timeout=60", "-rss_limit_mb=2000", "-max_len=20000"]
+_LIMITS = ["-timeout=60", "-rss_limit_mb=2000", "-max_len=20000", "-keep_seed=1"]
 # Coverage is traced in our own code, and in the library to which a reader hands its file.
 _LIBRARIES = {"markdown": "markdown_it", "html": "trafilatura", "pdf": "pypdf", "word": "docx"}
 # What the formats give a meaning to, and chance would hardly find.

@@ -129,6 +129,11 @@ def test_an_archive_writes_nothing_outside(tmp_path, write, refusal, monkeypatch
     assert not list(scratch.iterdir())
 
 
+def test_a_member_without_a_name_is_refused(write, refusal):
+    data = zipped({"a.story": STORY}).replace(b"a.story", bytes(7))
+    assert "only paths inside" in refusal(write("a.zip", data))
+
+
 @pytest.mark.parametrize(("suffix", "pack"), [("tar.gz", tar), ("zip", zipped)])
 def test_a_torn_or_swollen_archive_is_refused(write, refusal, suffix, pack):
     assert "cannot unpack" in refusal(write(f"a.{suffix}", pack({"a.story": STORY})[:-60]))
