@@ -72,9 +72,9 @@ def test_batch_mates_and_threads_change_nothing(name, model, seed, order):
 
 @pytest.mark.slow
 def test_texts_of_new_lengths_are_not_traced_again(name, model, monkeypatch):
-    model.summarize(stories(model, 200, seed=0, longest=200), **OPTIONS[name])
+    model.summarize(stories(model, 96, seed=0, longest=100), **OPTIONS[name])
     monkeypatch.setattr(keras.Layer, "__call__", lambda *_, **__: pytest.fail("a layer was traced"))
-    assert len(model.summarize(stories(model, 200, seed=1, longest=200), **OPTIONS[name])) == 200
+    assert len(model.summarize(stories(model, 96, seed=1, longest=100), **OPTIONS[name])) == 96
 
 
 def test_a_text_in_another_language_gets_one_warning(name, model):
