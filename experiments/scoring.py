@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from data_pipeline import rouge
 from data_pipeline.errors import InputWarning, UserError
+from data_pipeline.rouge.words import has_words
 from experiments import pyrouge_bridge
 from experiments.bootstrap import Estimate, p_value, resampled_means
 
@@ -113,7 +114,7 @@ def _warn_of_wordless(kind: str, documents: Sequence[Sequence[Sequence[str]]]) -
     places: dict[str, list[int]] = {}
     for number, texts in enumerate(documents, start=1):
         for text in texts:
-            if not any(map(rouge.stemmed_words, text)):
+            if not any(map(has_words, text)):
                 cause = (
                     f"ROUGE's tokenizer, which keeps only a-z and 0-9, left nothing of a {kind}"
                     if "".join(text).strip()

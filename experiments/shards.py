@@ -87,7 +87,8 @@ def merge(names: Iterable[str], rows: Split) -> tuple[list[list[str]], dict[str,
     wanted = [Shard(index + 1, total) for index in range(min(total, blocks))]
     if missing := [str(shard) for shard in wanted if shard not in by_shard]:
         raise UserError(f"--merge lacks shard {', '.join(missing)}: decode it with --shard")
-    ids, summaries = dict(zip(rows.numbers, rows.ids(), strict=True)), {}
+    ids = dict(zip(rows.numbers, rows.ids(), strict=True))
+    summaries: dict[int, str] = {}
     for shard, own in by_shard.items():
         numbers = shard.of(rows).numbers
         if [line.id for line in own] != [ids[number] for number in numbers]:

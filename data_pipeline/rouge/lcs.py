@@ -29,7 +29,8 @@ def _lcs(sentence: Sequence[str], places: Mapping[str, int], length: int) -> int
     for word in sentence:
         if word in places:
             match = places[word]
-            flat = (flat + (flat & match)) | (flat & ~match)
+            both = flat & match
+            flat = (flat + both) | (flat - both)
             columns.append((match, flat))
         elif match:  # a run of words that match nothing acts as one
             match = 0
@@ -39,10 +40,13 @@ def _lcs(sentence: Sequence[str], places: Mapping[str, int], length: int) -> int
     # as its last position that matches, or that the LCS needs.
     found, remaining = 0, everywhere
     for match, flat in reversed(columns):
-        stops = (match | ~flat) & remaining
+        stops = (match | flat ^ everywhere) & remaining
         if not stops:
             break
         position = 1 << stops.bit_length() - 1
-        found |= position & match
-        remaining = position - 1 if position & match else 2 * position - 1
+        if position & match:
+            found |= position
+            remaining = position - 1
+        else:
+            remaining = 2 * position - 1
     return found

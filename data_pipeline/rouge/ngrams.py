@@ -1,5 +1,6 @@
 """Counts shared n-grams without building one: a set of positions is an integer, a bit each."""
 
+import itertools
 from collections.abc import Sequence
 
 
@@ -17,9 +18,9 @@ def ngram_hits(summary: Sequence[str], reference: Sequence[str], longest: int) -
     """For n from 1 to `longest`, the summary's n-grams that get one of the reference's each."""
     places = places_of(reference)
     taken = [0] * longest
-    matches = [places.get(word, 0) for word in summary] + [0]
-    for start, ends in enumerate(matches):
-        n = 0
+    matches = [*map(places.get, summary, itertools.repeat(0)), 0]
+    for start in itertools.compress(itertools.count(), matches):
+        n, ends = 0, matches[start]
         while ends and n < longest:  # `ends`: where in the reference these n + 1 words end
             if free := ends & ~taken[n]:
                 taken[n] |= free & -free

@@ -22,6 +22,8 @@ _STEP_4 = dict.fromkeys(
     ),
     "",
 )  # fmt: skip
+_SUFFIXES = (*_STEP_2, *_STEP_3, *_STEP_4, "ent", "ion")  # all that steps 2 to 4 look for
+_KINDS = bytes(ord("v" if chr(letter) in "aeiou" else "c") for letter in range(256))
 
 
 def porter_stem(word: str) -> str:
@@ -29,13 +31,7 @@ def porter_stem(word: str) -> str:
     word = _without_tense(_without_plural(word))
     if word.endswith("y") and "v" in _pattern(word[:-1]):
         word = word[:-1] + "i"
-    word = _replace_suffix(word, _STEP_2, measure_over=0)
-    word = _replace_suffix(word, _STEP_3, measure_over=0)
-    word = _replace_suffix(word, _STEP_4, measure_over=1)
-    word = _replace_suffix(word, {"ment": ""}, measure_over=1)
-    last = "ion" if word.endswith(("sion", "tion")) else "ent"
-    word = _replace_suffix(word, {last: ""}, measure_over=1)
-    return _tidied(word)
+    return _tidied(_without_suffixes(word) if word.endswith(_SUFFIXES) else word)
 
 
 def _without_plural(word: str) -> str:
@@ -59,6 +55,16 @@ def _without_tense(word: str) -> str:
     return stem
 
 
+def _without_suffixes(word: str) -> str:
+    """Steps 2 to 4."""
+    word = _replace_suffix(word, _STEP_2, measure_over=0)
+    word = _replace_suffix(word, _STEP_3, measure_over=0)
+    word = _replace_suffix(word, _STEP_4, measure_over=1)
+    word = _replace_suffix(word, {"ment": ""}, measure_over=1)
+    last = "ion" if word.endswith(("sion", "tion")) else "ent"
+    return _replace_suffix(word, {last: ""}, measure_over=1)
+
+
 def _tidied(word: str) -> str:
     """Step 5."""
     if word.endswith("e") and _measure(word[:-1]) > 0 and not _is_short(word[:-1]):
@@ -77,6 +83,8 @@ def _replace_suffix(word: str, rules: Mapping[str, str], *, measure_over: int) -
 
 def _pattern(word: str) -> str:
     """`v` for each vowel and `c` for each consonant. After a consonant, y is a vowel."""
+    if "y" not in word:
+        return word.encode().translate(_KINDS).decode()
     pattern = ""
     for letter in word:
         pattern += "v" if letter in "aeiou" or (letter == "y" and pattern.endswith("c")) else "c"

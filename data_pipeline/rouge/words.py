@@ -7,11 +7,20 @@ from data_pipeline.rouge.porter import porter_stem
 
 # Lower-cases ASCII's letters, keeps its digits, and makes any other byte a space.
 _WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256)).lower()
+_MOST_REMEMBERED = 2**18
 
 
 def stemmed_words(text: str) -> list[str]:
     """The stems of the words in `text`, stop words included."""
-    return list(map(_stem, text.encode("ascii", "replace").translate(_WORDS_ONLY).split()))
+    return list(map(_STEMS.__getitem__, _spaced(text).split()))
+
+
+def has_words(text: str) -> bool:
+    return bool(_spaced(text).strip())
+
+
+def _spaced(text: str) -> bytes:
+    return text.encode("ascii", "replace").translate(_WORDS_ONLY)
 
 
 @functools.cache
@@ -21,9 +30,17 @@ def irregular_forms() -> dict[str, str]:
     return dict(line.split("\t") for line in table.splitlines() if not line.startswith("#"))
 
 
-@functools.lru_cache(maxsize=2**18)
-def _stem(letters: bytes) -> str:
-    word = letters.decode()
-    if len(word) <= 3:
-        return word
-    return irregular_forms().get(word) or porter_stem(word)
+class _Stems(dict[bytes, str]):
+    """Each word's stem, found when first asked for. A look-up is cheaper than `lru_cache`'s."""
+
+    def __missing__(self, letters: bytes) -> str:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        stem = word = letters.decode()
+        if len(word) > 3:
+            stem = irregular_forms().get(word) or porter_stem(word)
+        self[letters] = stem
+        return stem
+
+
+_STEMS = _Stems()
