@@ -29,7 +29,7 @@ class Reader:
         self._vocabulary, self._settings = vocabulary, settings
 
     def __call__(self, texts: Texts) -> Iterator[Reading]:
-        for group in tokenized_groups(texts, _TEXTS_AT_ONCE):
+        for group in tokenized_groups(texts, _TEXTS_AT_ONCE, self._vocabulary):
             yield from self._read(group)
 
     def _read(self, texts: Sequence[Text]) -> list[Reading]:

@@ -168,3 +168,11 @@ def test_xla_gives_the_same_loss_and_gradient_from_a_rounded_up_batch(small, nam
     compiled = tf.function(differentiate, [spec], autograph=False, jit_compile=True)
     for found, wanted in zip(compiled(rounded), differentiate(BATCH), strict=True):
         np.testing.assert_allclose(found, wanted, atol=1e-5)
+
+
+@pytest.mark.slow
+def test_dropout_changes_with_each_step_under_xla(small):
+    model = small("NNSE")
+    compiled = tf.function(lambda: model.losses_of(BATCH, 0.1, training=True), jit_compile=True)
+    first, second = compiled()["loss"], compiled()["loss"]
+    assert np.isfinite(first).all() and not np.allclose(first, second)
