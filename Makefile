@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
+DATA ?= tfds:cnn_dailymail
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-.PHONY: demo test test-all lint
+.PHONY: demo test test-all lint benchmark
 
 demo: $(READY)
 	$(BIN)/deats train --preset=tiny --data=demo --run=runs/demo
@@ -21,6 +22,10 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Times deats beside its peers, which it installs into the cache.
+benchmark: $(READY)
+	$(BIN)/python -m benchmarks --data=$(DATA)
 
 $(READY): setup.py
 	$(PYTHON) -m venv $(VENV)

@@ -1,0 +1,1 @@
+"""Times deats beside its peers on this machine: `python -m benchmarks --help`."""

@@ -1,0 +1,77 @@
+"""Our training steps as `deats train` makes them, from the corpus on disk to the update."""
+
+import itertools
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from data_pipeline import Corpus, Vocabulary
+from data_pipeline.batches import Order
+from data_pipeline.corpus import Split
+from data_pipeline.sampling import BatchOrder
+from experiments.allocator import keep_freed_memory
+from experiments.models import TRAINABLE
+from experiments.training.schedule import learning_rate
+from experiments.training.updater import Updater, make_optimizer
+
+
+class _Step(NamedTuple):
+    seconds: float
+    wait: float  # the part of them before the batch came
+    shape: str
+
+
+def batches(
+    corpus: str,
+    kind: str,
+    words: list[str],
+    phase: str,
+    warm_up: list[list[int]],
+    timed: list[list[int]],
+) -> dict[str, Any]:
+    """A step of the `paper` preset on each batch of rows' numbers."""
+    settings = TRAINABLE[kind].presets["paper"].replace(batch_size=len(timed[0]))
+    model, rows = TRAINABLE[kind].build(settings, Vocabulary(words)), Corpus(corpus).split(None)
+    model.phase = phase
+    order = [np.searchsorted(rows.numbers, batch) for batch in [*warm_up, *timed]]
+    steps = list(_steps(model, rows, order))[len(warm_up) :]
+    return {"seconds": [step.seconds for step in steps], "waits": [step.wait for step in steps]}
+
+
+def run(corpus: str, words: list[str], steps: int) -> dict[str, Any]:
+    """The first steps of a run of DEATS's `tiny` preset, and those that traced its loss."""
+    kind, rows = TRAINABLE["deats"], Corpus(corpus).split("train").usable()
+    model = kind.build(kind.presets["tiny"].replace(steps=steps), Vocabulary(words))
+    order = BatchOrder(rows, model.lengths(rows), model.settings).starting_at(0)
+    done: list[_Step] = []
+    traced_at, losses_of = [], model.losses_of
+
+    def counted(*arguments: Any, **keywords: Any) -> Any:  # Python runs it only to trace it
+        traced_at.append(len(done))
+        return losses_of(*arguments, **keywords)
+
+    model.losses_of = counted
+    for step in itertools.islice(_steps(model, rows, order), steps):
+        done.append(step)  # one at a time, for `counted` to see
+    seconds, waits, shapes = zip(*done, strict=True)
+    return {"seconds": seconds, "waits": waits, "shapes": shapes, "traced_at": traced_at}
+
+
+def _steps(model: Any, rows: Split, order: Order) -> Iterator[_Step]:
+    keep_freed_memory()
+    settings, dataset = model.settings, model.batches(rows, order)
+    optimizer = make_optimizer(settings, model.trainable_variables)
+    updater = Updater(model, optimizer, tf.distribute.get_strategy(), dataset.element_spec)
+    stream = enumerate(dataset)
+    start = time.perf_counter()
+    for position, batch in stream:
+        arrived = time.perf_counter()
+        rate = learning_rate(settings, position)
+        if not updater.step(batch, position / settings.steps, rate, False).applied:
+            raise RuntimeError(f"step {position} changed no weight, so its time is not a step's")
+        shape = str([part.shape for part in batch])
+        yield _Step(time.perf_counter() - start, arrived - start, shape)
+        start = time.perf_counter()
