@@ -95,3 +95,14 @@ def test_a_users_summaries_are_a_row_and_are_scored_again_when_they_change(
     assert row_for(lambda row: row.references[0])[1].startswith("100.00 [100.00, 100.00] |")
     error, row = row_for(lambda row: "")
     assert row.startswith("flagged |") and "LEAD" not in error
+
+
+@pytest.mark.slow
+def test_jobs_finish_their_tasks_and_a_users_model_is_a_row(reproduce, made_up):
+    for variant in ("deats", "no-dem", "no-dem-ram", "no-all"):
+        made_up.trained(made_up.study.run(variant), loss=99)
+    status, _, error = reproduce("--tables=I", "--jobs=2", "--system=mine=lead")
+    assert status == 0 and "paused" not in error
+    lines = (made_up.study.out / "tables" / "table-I.csv").read_text("utf-8").splitlines()
+    scores = {name: rouge_1 for name, rouge_1, *_ in (line.split(",") for line in lines)}
+    assert float(scores["mine"]) == float(scores["LEAD-3"]) > 0

@@ -15,7 +15,7 @@ from experiments.reproduce.runs import newest_first
 pytestmark = pytest.mark.slow
 
 SMALL = ["--data=demo", "--preset=tiny", "--batch_size=4", "--validation_size=4"]
-SMALL += ["--source_length=20", "--target_length=25", "--hidden_size=8", "--embedding_size=8"]
+SMALL += ["--source_length=5", "--target_length=6", "--stage_length=3", "--hidden_size=8"]
 FEW_STEPS = [*SMALL, "--steps=2", "--coverage_from=0.5"]
 FEW_ROWS = ["--limit=4", "--sweep_size=2"]
 
@@ -26,7 +26,10 @@ def eagerly():
     import tensorflow as tf
 
     tf.config.run_functions_eagerly(True)
-    yield
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("SOURCE_STEP", "TARGET_STEP"):  # padding spares only a compiler
+            patch.setattr(f"data_pipeline.batches.{name}", 1)
+        yield
     tf.config.run_functions_eagerly(False)
 
 
@@ -106,7 +109,7 @@ def test_the_probe_zeroes_the_secondary_state_and_nothing_else(whole, monkeypatc
     from experiments.reproduce.probe import without_secondary_state
 
     model = deats.load(whole[1] / "runs" / "deats-seed0")
-    batch = np.arange(5, 12)[None], np.arange(5, 30)[None]
+    batch = np.arange(5, 8)[None], np.arange(5, 10)[None]
     with without_secondary_state(model):
         zeroed = model(batch).log_probability
     assert not np.allclose(zeroed, model(batch).log_probability, atol=1e-6, rtol=0)
