@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from aes import layers
 from aes.extract import Extract
-from aes.layers.compiling import under_xla
 from aes.reader import Reader
 from aes.reading import Reading
 from aes.selection import Selection, select
 from aes.settings import Settings
 from data_pipeline import model_files
 from data_pipeline.batches import Order, SentenceBatch, sentence_batches
+from data_pipeline.compiling import under_xla
 from data_pipeline.corpus import Split
 from data_pipeline.initial_weights import initialize
 from data_pipeline.inputs import Texts

@@ -137,7 +137,7 @@ def rouge(bench: Bench) -> Iterator[Row]:
 def _perl_command(folder: Path, *sides: list[list[str]]) -> list[str | Path]:
     """Lays out the script and its files, so that it is timed without pyrouge's conversions."""
     shutil.rmtree(folder, ignore_errors=True)
-    pyrouge_bridge._install(pyrouge_bridge.find_script(), folder)
+    pyrouge_bridge.install(pyrouge_bridge.find_script(), folder)
     with (folder / "pairs").open("w") as pairs:
         for number, texts in enumerate(zip(*sides, strict=True)):
             paths = [folder / f"{number}.{side}" for side in ("summary", "reference")]

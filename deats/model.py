@@ -100,7 +100,7 @@ class Deats(keras.Model):
         self.secondary_encoder: keras.layers.Layer = None
         if settings.secondary_encoder:
             self.importance_weights = importance_weights or layers.ImportanceWeights(
-                units, size, settings.bilinear_scale, name="importance"
+                units, size, name="importance"
             )
             self.secondary_encoder = secondary_encoder or layers.SecondaryEncoder(
                 size, name="secondary"
@@ -122,6 +122,8 @@ class Deats(keras.Model):
         given += [decoder, attention, pointer_generator]
         self.replaced = [part for part, layer in zip(_PARTS, given, strict=True) if layer]
         initialize([layer for layer in self.layers if layer not in given], settings)
+        for weight, rate in self.slow_weights():
+            weight.assign(weight * rate)
 
     def _build_layers(self) -> None:
         """Traces one word through each layer, so that all have weights before any loop runs."""
@@ -304,6 +306,17 @@ class Deats(keras.Model):
         main = min(self.settings.short_sources_until, coverage)
         spans = {"short sources": (0, main), "main": (main, coverage), "coverage": (coverage, 1)}
         return {name: start for name, (start, end) in spans.items() if start < end}
+
+    def slow_weights(self) -> list[tuple[keras.Variable, float]]:
+        """The weights that get only a share of the learning rate, each with its share.
+
+        Adam moves each of the H² entries of W_s and W_r as far as any other weight. At the full
+        rate that soon drives α to exactly 0 or 1, where Eq. 4 has no gradient to come back by.
+        """
+        layer, rate = self.importance_weights, self.settings.bilinear_rate
+        if layer is None or rate == 1 or "importance_weights" in self.replaced:
+            return []
+        return [(layer.w_s, rate), (layer.w_r, rate)]
 
     def lengths(self, rows: Split) -> NDArray[np.int64]:
         """What batches are sorted by: a summary's length sets how often its article is reread."""

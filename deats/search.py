@@ -2,6 +2,7 @@
 
 import functools
 import threading
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -25,7 +26,8 @@ _NUMBERS = frozenset(
 )
 
 _SIGNATURE = [tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 0)]
-_MOST_UNCOMPILED = 4  # articles in a batch that is searched sooner than XLA compiles the search
+# Articles times weights. A smaller batch is searched sooner than XLA could compile the search.
+_WORTH_COMPILING = 8_000_000
 
 
 class State(NamedTuple):
@@ -55,13 +57,13 @@ class Search:
 
     def __call__(self, source: NDArray[np.int32], decoding: Decoding) -> Hypothesis:
         """The best summary of each row of extended ids in `source` `[B, S]`."""
-        large = len(source) > _MOST_UNCOMPILED
+        large = len(source) * self.model.count_params() > _WORTH_COMPILING
         key = decoding.beam_size, decoding.for_reader, self.model.covered, large
         with self._tracing:
             if key not in self._traced:
-                search = functools.partial(self.graph, decoding.beam_size, decoding.for_reader)
+                search = functools.partial(self.graph, *key[:2], large=large)
                 self._traced[key] = tf.function(
-                    lambda *given: search(*given, large), autograph=False
+                    lambda *given: search(*given), autograph=False
                 ).get_concrete_function(*_SIGNATURE)
         lengths = [decoding.lengths(length) for length in np.count_nonzero(source, axis=1)]
         least, most = np.array(lengths, np.int32).T
@@ -112,7 +114,7 @@ class Search:
         batch, vocabulary = self.model.read(source), self.model.vocabulary
         endings = [i for i in vocabulary.encode(sorted(ENDINGS)) if i != UNK]
 
-        def choose(
+        def offered(
             word: Word, source: tf.Tensor, allowed: tf.Tensor, index: tf.Tensor, tokens: tf.Tensor
         ) -> tuple[tf.Tensor, tf.Tensor]:
             probabilities = word.prediction.distribution(word.attention, source) * allowed
@@ -125,10 +127,8 @@ class Search:
             return offers(probabilities, size)
 
         # Compiling the beam's bookkeeping too would take longer than it saves.
-        start, open_stage, step, choose = (
-            compiled(part) if large else part
-            for part in (self.start, self.open_stage, self.step, choose)
-        )
+        parts: list[Callable] = [self.start, self.open_stage, self.step, offered]
+        start, open_stage, step, choose = map(compiled, parts) if large else parts
 
         def decoder_for(rows: tf.Tensor) -> NextToken:
             article = self.model.some_of(batch, rows)

@@ -36,8 +36,8 @@ class Settings(SearchSettings, TrainingSettings):
     attention_query: str = setting(
         "current", "which decoder state attends in Eq. 7", choices=("current", "previous")
     )
-    bilinear_scale: float = setting(
-        1.0, "multiplies W_s and W_r of Eq. 4, so that they start and move that much less", least=0
+    bilinear_rate: float = setting(
+        1.0, "share of --init_range and --learning_rate that W_s and W_r of Eq. 4 get", least=0
     )
     source_length: int = setting(400, "tokens read of an article", least=1)
     target_length: int = setting(100, "tokens learned of a summary", least=1)
@@ -76,7 +76,7 @@ _CPU = Settings(
     hidden_size=128,
     attention_size=64,
     bottleneck_size=96,
-    bilinear_scale=1 / 128,
+    bilinear_rate=1 / 128,
     init_range=0.1,
     learning_rate=0.003,
     warmup_steps=100,
@@ -93,7 +93,7 @@ _TINY = _CPU.replace(
     hidden_size=48,
     attention_size=32,
     bottleneck_size=0,
-    bilinear_scale=1 / 48,
+    bilinear_rate=1 / 48,
     source_length=150,
     target_length=60,
     min_length=10,

@@ -28,6 +28,7 @@ COMMANDS = {
     "rouge": "score summaries against references",
     "reproduce": "train, score and report the papers' tables and figures",
     "explain": "write a page that shows how a text was summarized",
+    "export": "write DEATS as a SavedModel, for serving",
 }
 _HELP = {"-h", "--help", "-help"}
 _WARNINGS_OF_A_KIND = 5

@@ -64,7 +64,7 @@ def score_documents(
     options += f" -b {byte_limit}" if byte_limit else ""
     with tempfile.TemporaryDirectory(prefix="deats-rouge-") as name:
         scratch = Path(name)
-        _install(find_script(), scratch / "release")
+        install(find_script(), scratch / "release")
         for index, (summary, targets) in enumerate(zip(summaries, references, strict=True)):
             _write(summary, scratch / "summaries" / f"{index:09}.txt")
             for number, target in enumerate(targets):
@@ -79,7 +79,7 @@ def score_documents(
     return scores
 
 
-def _install(release: Path, folder: Path) -> None:
+def install(release: Path, folder: Path) -> None:
     """Makes a runnable copy of the script, with its database of irregular forms."""
     shutil.copytree(release / "data", folder / "data", ignore=shutil.ignore_patterns("*.db"))
     Path(shutil.copy(release / "ROUGE-1.5.5.pl", folder)).chmod(0o700)

@@ -42,11 +42,16 @@ DATA = "data article_column highlights_column url_lists tfds_dir"
 SCORING = "bytes against format scorer"
 OPTIONS = "decoding max_words sentences beam_size min_length max_length stage_length argmax"
 FLAGS = {
-    "summarize": f"model format out article_column {OPTIONS}",
+    "summarize": f"model select format out article_column {OPTIONS}",
     "prepare": f"out {DATA}",
-    "train": f"model preset run minutes init_from vocabulary profile steps seed {DATA}",
-    "evaluate": f"model summaries split publishers limit out {DATA} {SCORING} {OPTIONS}",
+    "train": f"model preset run minutes init_from vocabulary profile xla steps seed {DATA}",
+    "evaluate": f"model summaries select split publishers limit out shard merge {DATA} {SCORING} "
+    + OPTIONS,
     "rouge": f"summaries references {SCORING}",
+    "reproduce": "out duc preset tables seeds aes_steps limit sweep_size retrain adopt system jobs "
+    f"minutes report_only steps seed {DATA}",
+    "explain": "model select out",
+    "export": "model out",
 }
 
 

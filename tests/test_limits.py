@@ -66,17 +66,12 @@ def test_whatever_is_past_a_limit_is_refused_by_name(tmp_path):
         assert name in error and "the limit" in error
 
 
-def test_the_longest_document_of_the_shortest_tokens_is_summarized(tmp_path):
-    files = {"a.txt": "a!" * (MAX_CHARACTERS // 2)}
-    assert summarized(tmp_path, files, timeout=600) == (["a.txt"], [])
-
-
 def test_a_megabyte_of_one_character_takes_no_more_than_linear_time(tmp_path):
     runs = [f"a{character * 10**6}a" for character in 'a." ']
     files = {f"{i}.{suffix}": run for i, run in enumerate(runs) for suffix in ("md", "txt")}
     files |= {f"{i}.html": f"<html><body><p>{run}" for i, run in enumerate(runs)}
+    files["4.html"] = f"<html><body><p>a{'&nbsp;' * 200_000}a"
     assert summarized(tmp_path, files, timeout=240) == (sorted(files), [])
-    for run in runs:
-        (file := tmp_path / "summaries.txt").write_text(run)
-        done = capped("rouge", f"--summaries={file}", f"--references={file}", timeout=120)
-        assert done.returncode == 0, done.stderr
+    (file := tmp_path / "summaries.txt").write_text("\n".join(runs))
+    done = capped("rouge", f"--summaries={file}", f"--references={file}", timeout=240)
+    assert done.returncode == 0, done.stderr

@@ -25,6 +25,7 @@ from data_pipeline.readers.inputs import File, Source, warn_of
 MAX_MARKS = 400_000  # a parser of Markdown or HTML spends two kilobytes on each
 
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)
+_LONG_GAP = re.compile(r"(?:\s|&nbsp;){100,}+")  # trafilatura takes quadratic time over one
 _BROKEN_WORD = re.compile(r"\b([^\W\d_]++)-[ ]*+\n([a-z]++)")
 _PAGE_NUMBER = re.compile(r"(?:page )?\d{1,4}(?: (?:of|/) \d{1,4})?", re.IGNORECASE)
 
@@ -64,8 +65,9 @@ def markdown(file: File) -> str:
 
 def web_page(file: File) -> str:
     """The article, without menus, advertisements and comments."""
+    page = _LONG_GAP.sub(" ", _markup(file, "<"))
     with _library("trafilatura", file, "HTML") as trafilatura:
-        text = trafilatura.extract(_markup(file, "<"), include_comments=False)
+        text = trafilatura.extract(page, include_comments=False)
     return _paragraphs((text or "").splitlines())
 
 

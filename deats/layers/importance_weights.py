@@ -19,18 +19,16 @@ class Words(NamedTuple):
 
 @keras.saving.register_keras_serializable("deats")
 class ImportanceWeights(keras.layers.Layer):
-    """α_t = σ(information + self.scale * (saliency - redundancy) + b_2), Eq. 4.
+    """α_t = σ(information + saliency - redundancy + b_2), Eq. 4.
 
     Args:
         units: A, the height of W_1.
         hidden_size: H.
-        scale: W_s and W_r are this times their variables. Adam moves each of their H² entries by
-            its learning rate, which at a scale of 1 drives α to 0 for good within a few steps.
     """
 
-    def __init__(self, units: int, hidden_size: int, scale: float = 1.0, **kwargs: Any) -> None:
+    def __init__(self, units: int, hidden_size: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.units, self.hidden_size, self.scale = units, hidden_size, scale
+        self.units, self.hidden_size = units, hidden_size
         self.w_1 = self.add_weight(shape=(4 * hidden_size, units), name="w_1")
         self.b_1 = self.add_weight(shape=(units,), initializer="zeros", name="b_1")
         self.w_2 = self.add_weight(shape=(units,), name="w_2")
@@ -54,12 +52,11 @@ class ImportanceWeights(keras.layers.Layer):
         wanted = tf.tensordot(content + decoded, self.w_s, [[2], [1]])  # [B, N, 2H]
         saliency = tf.matmul(wanted, words.states, transpose_b=True)
         redundancy = tf.reduce_sum(tf.tensordot(content, self.w_r, 1) * decoded, 2, keepdims=True)
-        return tf.sigmoid(information + self.scale * (saliency - redundancy) + self.b_2)
+        return tf.sigmoid(information + saliency - redundancy + self.b_2)
 
     def _w_1_parts(self) -> Sequence[tf.Tensor]:
         size = self.hidden_size
         return tf.split(self.w_1, [2 * size, size, size])
 
     def get_config(self) -> dict[str, Any]:
-        own = {"units": self.units, "hidden_size": self.hidden_size, "scale": self.scale}
-        return super().get_config() | own
+        return super().get_config() | {"units": self.units, "hidden_size": self.hidden_size}

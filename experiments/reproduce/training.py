@@ -24,7 +24,6 @@ from experiments.training.schedule import Progress
 from experiments.training.updater import make_optimizer
 
 _LOSS = "likelihood_loss"
-_DIVERGED = "a lower --learning_rate"  # what the loop advises when it gives up on a run
 
 
 def train(run: Run, deadline: float) -> None:
@@ -41,9 +40,7 @@ def train(run: Run, deadline: float) -> None:
                 store.copy(run.trunk.fork, _checkpoint(run, run.trunk.fork_step))
     try:
         _go(run, model, deadline)
-    except UserError as error:
-        if _DIVERGED not in str(error):
-            raise
+    except loop.Diverged:
         store.save(run.outcome, loss=math.nan, dropped=0)
     else:
         if progress := _finished(run):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from data_pipeline.compiling import without_xla
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.sampling import BatchOrder, batches_in_turn
@@ -25,7 +26,13 @@ from experiments.training.updater import Figures, Step, Updater, make_optimizer
 _MOST_DROPPED_IN_A_ROW = 20
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 _SAMPLES_SHOWN = 4
-_ADVICE = "start another run with a lower --learning_rate"
+
+
+class Diverged(UserError):
+    """A run that cannot go on, since its numbers are no longer finite."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause}: start another run with a lower --learning_rate")
 
 
 def train(
@@ -54,7 +61,8 @@ def train(
     folder.check(model, corpus)
     chief = devices.is_chief(strategy)
     lock = folder.writing() if chief else contextlib.nullcontext()
-    with lock, devices.minding_workers(strategy), Pause(minutes, until) as pause:
+    xla = contextlib.nullcontext() if model.settings.xla else without_xla()
+    with lock, xla, devices.minding_workers(strategy), Pause(minutes, until) as pause:
         monitor = Monitor(folder.logs if chief else None, model.settings, profile)
         start = Progress(model.phase, validation_due=validate_first)
         _Run(model, corpus, folder, strategy, monitor, start).go(pause)
@@ -153,9 +161,9 @@ class _Run:
         progress.dropped += not step.applied
         progress.dropped_in_a_row = 0 if step.applied else progress.dropped_in_a_row + 1
         if progress.dropped_in_a_row >= _MOST_DROPPED_IN_A_ROW:
-            raise UserError(
+            raise Diverged(
                 f"the gradient was not finite for {_MOST_DROPPED_IN_A_ROW} steps in a row, up to "
-                f"step {progress.step}: {_ADVICE}"
+                f"step {progress.step}"
             )
 
     def validate(self, updater: Updater, phase_end: int, pause: Pause) -> None:
@@ -192,7 +200,7 @@ class _Run:
     def save(self) -> None:
         if self.chief:
             if not all(np.isfinite(weight).all() for weight in self.model.trainable_variables):
-                raise UserError(f"the weights overflowed by step {self.progress.step}: {_ADVICE}")
+                raise Diverged(f"the weights overflowed by step {self.progress.step}")
             self.monitor.flush()
             if self.progress.best_loss == float("inf"):
                 self.folder.keep(self.model)  # until a phase is validated, its latest is its best

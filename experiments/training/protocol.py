@@ -16,7 +16,10 @@ from data_pipeline.vocabulary import Vocabulary
 
 
 class Trainable(Protocol):
-    """A built `keras.Model` with these members. Its settings name its optimizer."""
+    """A built `keras.Model` with these members. Its settings name its optimizer.
+
+    It may also have `slow_weights()`: variables, each with its share of the learning rate.
+    """
 
     settings: TrainingSettings
     vocabulary: Vocabulary

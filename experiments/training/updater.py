@@ -135,4 +135,8 @@ class Updater:
             shares = [g / self._replicas for g in gradients] if self._replicas > 1 else gradients
             self._optimizer.apply(shares, self._model.trainable_variables)
 
+        slow = self._model.slow_weights() if hasattr(self._model, "slow_weights") else []
+        before = [tf.identity(weight) for weight, _ in slow]
         self._strategy.run(replica)
+        for (weight, share), old in zip(slow, before, strict=True):
+            weight.assign(old + share * (weight - old))

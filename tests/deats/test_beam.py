@@ -86,17 +86,17 @@ def test_the_offers_are_the_likeliest_words(width):
         np.testing.assert_array_equal(ours, plain)
 
 
-@pytest.mark.parametrize("copies", [1, 4], ids=["as a graph", "compiled"])
-def test_the_winners_score_is_what_teacher_forcing_gives_it(small_model, batch, copies):
+@pytest.mark.parametrize("worth", [np.inf, 0], ids=["as a graph", "compiled"])
+def test_the_winners_score_is_what_teacher_forcing_gives_it(small_model, batch, worth, monkeypatch):
     """It holds only if each hypothesis kept its own state, C^d, h^s_m and coverage."""
     model = small_model(stage_length=2)
     model.pointer_generator.b_v.assign(np.where(np.arange(11) == STOP, -30, 0))
     decoding = Decoding(decoding="paper", stage_length=2, min_length=0, max_length=9)
-    source = np.tile(batch.source, (copies, 1))
-    best = Search(model)(source, decoding)
+    monkeypatch.setattr("deats.search._WORTH_COMPILING", worth)
+    best = Search(model)(batch.source.numpy(), decoding)
     real = best.tokens.numpy() != PAD
-    forced = model((source, best.tokens)).log_probability.numpy()
-    assert real.sum(1).tolist() == [9, 9] * copies
+    forced = model((batch.source, best.tokens)).log_probability.numpy()
+    assert real.sum(1).tolist() == [9, 9]
     np.testing.assert_allclose(best.score, forced.mean(1, where=real), atol=1e-5)
 
 

@@ -48,7 +48,7 @@ def squashed(dense, x):
 
 def importance(layer, h, c_p, c_d):
     """Eq. 4."""
-    w_s, w_r = layer.scale * array(layer.w_s).T, layer.scale * array(layer.w_r).T
+    w_s, w_r = array(layer.w_s).T, array(layer.w_r).T
     hidden = np.tanh(array(layer.w_1) @ cat(h, c_p, c_d) + array(layer.b_1))
     return sigmoid(
         array(layer.w_2) @ hidden
@@ -127,7 +127,7 @@ def step_by_step(model, batch):
 
 
 VARIANTS = {
-    "DEATS": {"coverage_weight": 0.6, "bilinear_scale": 0.4},
+    "DEATS": {"coverage_weight": 0.6},
     "without RAM": {"decoded_content": False, "coverage": False},
     "without DEM": {"secondary_encoder": False},
     "without PM": {"pointer": False},

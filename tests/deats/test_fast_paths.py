@@ -132,3 +132,18 @@ def test_a_variant_that_leaves_weights_unused_has_zero_gradients_for_them(small_
     unused = {path for path, each in zip(paths, gradients, strict=True) if not np.any(each)}
     contents = model.primary_encoder.content.weights + model.decoder.summarizer.weights  # Eq. 3, 8
     assert unused == {variable.path for variable in contents}
+
+
+def test_the_bilinear_weights_start_and_move_by_their_share(small_model):
+    def start_and_move(model):
+        weights, start = model.trainable_variables, model.get_weights()
+        optimizer = updater.make_optimizer(model.settings, weights)
+        step = updater.Updater(model, optimizer, tf.distribute.get_strategy(), tf.TensorSpec([]))
+        step._apply([tf.ones_like(weight) for weight in weights])
+        return [np.array([old, new - old]) for old, new in zip(start, weights, strict=True)]
+
+    full, slowed = small_model(), small_model(bilinear_rate=0.25)
+    pairs = zip(start_and_move(slowed), start_and_move(full), strict=True)
+    for weight, (ours, theirs) in zip(full.trainable_variables, pairs, strict=True):
+        share = 0.25 if weight.name in ("w_s", "w_r") else 1
+        np.testing.assert_allclose(ours, share * theirs, atol=1e-7, err_msg=weight.path)

@@ -2,6 +2,7 @@
 
 import bz2
 import contextlib
+import functools
 import gzip
 import io
 import json
@@ -57,13 +58,19 @@ def _encoded(content: str | bytes) -> bytes:
     return content.encode() if isinstance(content, str) else content
 
 
-def as_documents(folder: Path) -> None:
+def as_documents(path: Path) -> None:
     errors: list[UserError] = []
-    for document in read_documents([str(folder)], ReadOptions(), errors.append):
+    for document in read_documents([str(path)], ReadOptions(), errors.append):
         tokenize(document.article)
         (document.id + document.article).encode()
     if errors:
         raise errors[0]
+
+
+def as_word(folder: Path) -> None:
+    if not (file := folder / "a.docx").exists():  # its parts, which no checksum protects yet
+        file.write_bytes(published.zipped({n: (folder / n).read_bytes() for n in _word_parts()}))
+    as_documents(file)
 
 
 def as_corpus(folder: Path) -> None:
@@ -110,16 +117,16 @@ def _parquet(compression: str) -> Folder:
     return {"rows.parquet": data.getvalue()}
 
 
-def _small_word_file() -> Folder:
-    """Without its styles, and not compressed, so that changes fall on the text's markup."""
-    whole, data = zipfile.ZipFile(io.BytesIO(articles.FORMS["report.docx"])), io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for name in ("[Content_Types].xml", "word/document.xml"):
-            archive.writestr(name, whole.read(name))
-        relations = whole.read("_rels/.rels").decode().split("<Relationship ")
-        (main,) = (each.partition("/>")[0] for each in relations if "word/document.xml" in each)
-        archive.writestr("_rels/.rels", f"{relations[0]}<Relationship {main}/></Relationships>")
-    return {"report.docx": data.getvalue()}
+@functools.cache
+def _word_parts() -> Folder:
+    """The three parts that a Word file cannot do without."""
+    whole = zipfile.ZipFile(io.BytesIO(articles.FORMS["report.docx"]))
+    head, *relations = whole.read("_rels/.rels").decode().split("<Relationship ")
+    (main,) = (each.partition("/>")[0] for each in relations if "word/document.xml" in each)
+    parts: Folder = {
+        name: whole.read(name) for name in ("[Content_Types].xml", "word/document.xml")
+    }
+    return parts | {"_rels/.rels": f"{head}<Relationship {main}/></Relationships>"}
 
 
 _ROWS, _STORIES = tables.json_lines().encode(), {"cnn/a.story": published.STORY}
@@ -131,7 +138,7 @@ TARGETS = {
     "markdown": Target(as_documents, _each(articles.FORMS, ".md")),
     "html": Target(as_documents, _each(articles.FORMS, ".html")),
     "pdf": Target(as_documents, _each(articles.FORMS, ".pdf")),
-    "word": Target(as_documents, [_small_word_file()]),
+    "word": Target(as_word, [_word_parts(), {"a.docx": published.zipped(_word_parts())}]),
     "json": Target(as_corpus, _each(tables.FORMS, ".json", ".jsonl")),
     "csv": Target(as_corpus, _each(tables.FORMS, ".csv", ".tsv")),
     "parquet": Target(as_corpus, [_parquet("none"), _parquet("snappy")]),
