@@ -24,7 +24,7 @@ from data_pipeline.readers.inputs import File, Source, warn_of
 
 MAX_MARKS = 400_000  # a parser of Markdown or HTML spends two kilobytes on each
 
-_FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A---[ \t]*+\n\w+:.*?\n---[ \t]*+\n", re.DOTALL)
 _LONG_GAP = re.compile(r"(?:\s|&nbsp;){100,}+")  # trafilatura takes quadratic time over one
 _BROKEN_WORD = re.compile(r"\b([^\W\d_]++)-[ ]*+\n([a-z]++)")
 _PAGE_NUMBER = re.compile(r"(?:page )?\d{1,4}(?: (?:of|/) \d{1,4})?", re.IGNORECASE)

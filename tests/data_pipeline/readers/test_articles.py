@@ -69,6 +69,7 @@ FORMS = {
     "notes.md": f"---\ntitle: News\n---\n![a boat](a.png)\n\n> {FIRST}\n\n```\nx = 1\n```\n\n"
     + "a | b\n--|--\n1 | 2\n\n-\xa0"
     + SECOND.replace("Ada Lund", "[*Ada*\nLund](http://example.com)"),
+    "spaced.md": f"--- \ntitle: News \n---\t\n{PROSE}",
     "page.html": PAGE,
     "report.docx": word_file(),
     "report.pdf": pdf_file(
