@@ -24,6 +24,7 @@ from experiments import data_flags
 COMPARISONS = {
     "training": comparisons.training_with_coverage,
     "training-plain": comparisons.training_without_coverage,
+    "compiled": comparisons.compiled_step,
     "search": comparisons.beam_search,
     "abstracts": comparisons.abstracts,
     "aes-training": comparisons.aes_training,

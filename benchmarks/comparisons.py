@@ -65,6 +65,20 @@ def _train_deats_and_opennmt(
     return result, operations, _rate(size, theirs)
 
 
+def compiled_step(bench: Bench) -> Iterator[Row]:
+    result = bench.ours(
+        "compiling.largest_step",
+        words=bench.words(_DEATS.vocabulary_size),
+        batch_size=bench.count(_DEATS.batch_size),
+        dump=str(bench.scratch / "xla"),
+    )
+    # Beside the step stand Adagrad's accumulators and the clipped gradients.
+    step, beside = result["bytes"] / 1e9, 2 * result["weights"] / 1e9
+    work, ours = "largest `paper` step compiled whole, memory", f"{step:.2f} GB by XLA's analysis"
+    yield Row(work, ours, f"the update: {beside:.2f} GB", step + beside, "{:.2f} GB", most=8)
+    yield Row("the same, transfers to the host", "", "", result["transfers"], "{}", most=0)
+
+
 def beam_search(bench: Bench) -> Iterator[Row]:
     articles = [" ".join(_article(row)) for row in bench.sample("test", bench.count(32))]
     job = {"words": bench.words(_DEATS.vocabulary_size), "repeats": bench.repeats, **_SEARCH}
@@ -80,6 +94,8 @@ def abstracts(bench: Bench) -> Iterator[Row]:
     result = bench.ours("summarizing.shipped", name="deats", texts=texts, repeats=bench.repeats)
     work, ours = f"shipped DEATS, {len(texts)} raw texts to prose", _rate(len(texts), result)
     yield Row(work, ours, "", ours.median, "{:.1f}/s", least=25)
+    first = _rate(len(texts), {"seconds": [result["first"]], "peak": None})
+    yield Row("the same, the first pass, which compiles", first)
 
 
 def aes_training(bench: Bench) -> Iterator[Row]:

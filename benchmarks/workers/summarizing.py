@@ -1,4 +1,4 @@
-"""Our models' `summarize`. A first pass, which traces and compiles, is not timed."""
+"""Our models' `summarize`. A first pass, which traces and compiles, is timed apart."""
 
 from typing import Any
 
@@ -21,5 +21,5 @@ def search(words: list[str], articles: list[str], repeats: int, **options: int) 
 
 def _passes(model: Any, texts: list[str], repeats: int, **options: Any) -> dict[str, Any]:
     keep_freed_memory()
-    _, *times = (seconds(lambda: model.summarize(texts, **options)) for _ in range(1 + repeats))
-    return {"seconds": times}
+    first, *rest = (seconds(lambda: model.summarize(texts, **options)) for _ in range(1 + repeats))
+    return {"first": first, "seconds": rest}
