@@ -137,6 +137,7 @@ def test_a_full_disk_is_named_and_the_run_goes_on_later(
     assert_resumes(tmp_path, unbroken)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", [".", "checkpoints", "logs/train"])
 def test_a_read_only_folder_is_named_and_the_run_goes_on_later(unbroken, part):
     with tempfile.TemporaryDirectory() as scratch:
