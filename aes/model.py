@@ -80,8 +80,8 @@ class Extractive(keras.Model):
 
     def _build_layers(self) -> None:
         """Traces one word through the layers, which gives each its weights."""
-        one_word = functools.partial(self.call, [[[UNK]]])
-        tf.function(one_word, autograph=False).get_concrete_function()
+        with tf.__internal__.FuncGraph("build").as_default():  # tf.function cannot mirror variables
+            self.call([[[UNK]]])
         self.built = True
 
     def call(self, words: tf.Tensor, training: bool = False, **feedback: tf.Tensor) -> Output:

@@ -127,7 +127,8 @@ class Deats(keras.Model):
 
     def _build_layers(self) -> None:
         """Traces one word through each layer, so that all have weights before any loop runs."""
-        tf.function(self._one_word, autograph=False).get_concrete_function()
+        with tf.__internal__.FuncGraph("build").as_default():  # tf.function cannot mirror variables
+            self._one_word()
         self.built = True
 
     def _one_word(self) -> None:

@@ -121,7 +121,8 @@ class Updater:
                 index = int(tf.get_static_value(index))  # so that the rows' shape is known
             rows = tf.nest.map_structure(lambda x: x[index :: self._replicas], batch)
             work = functools.partial(loss_and_gradients, model)
-            return *(compiled(work) if self._whole else work)(rows, progress), stop
+            vote = tf.identity(stop)  # a tensor that the replicas share cannot be summed
+            return *(compiled(work) if self._whole else work)(rows, progress), vote
 
         gradients, figures, votes = self._summed(replica)
         figures["gradient_norm"] = norm = tf.linalg.global_norm(gradients)
