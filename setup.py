@@ -4,6 +4,7 @@ from setuptools import find_packages, setup
 
 PACKAGES = ("deats", "aes", "data_pipeline", "experiments")
 DOCUMENTS = ["pypdf[crypto]>=6", "python-docx>=1.1", "trafilatura>=2.4"]  # PDF, Word and HTML
+CUDA = "tensorflow[and-cuda]>=2.22,<3"
 
 setup(
     name="deats",
@@ -37,6 +38,8 @@ setup(
     ],
     extras_require={
         "documents": DOCUMENTS,
+        "gpu": [CUDA],
+        "gtx1080": [CUDA, "nvidia-cudnn-cu12==9.10.2.21"],  # the last cuDNN for that generation
         "perl": ["rouge-metric==1.0.1"],
         "test": ["hypothesis>=6.100", "pytest>=8", "selenium>=4.20", *DOCUMENTS],
         "lint": ["mypy>=1.10", "ruff>=0.6"],
