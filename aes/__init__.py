@@ -36,12 +36,7 @@ _SHIPPED = Path(__file__).with_name("shipped")
 
 def load(path: str | Path | None = None) -> "Extractive":
     """The model in a `.keras` file or a run folder; by default the shipped Bi-AES."""
-    with model_files.opening(_SHIPPED if path is None else path, "aes") as file:
-        import keras
-
-        import aes.model  # noqa: F401  (registers the classes with Keras)
-
-        return keras.saving.load_model(file, compile=False)
+    return model_files.load(_SHIPPED if path is None else path, "aes")
 
 
 def __getattr__(name: str) -> Any:

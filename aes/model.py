@@ -20,7 +20,7 @@ from data_pipeline.compiling import under_xla
 from data_pipeline.corpus import Split
 from data_pipeline.initial_weights import initialize
 from data_pipeline.inputs import Texts
-from data_pipeline.oracle import labelled
+from data_pipeline.labels import labelled
 from data_pipeline.vocabulary import PAD, UNK, Vocabulary
 
 _PARTS = ("sentence_encoder", "document_encoder", "extractor")
@@ -114,6 +114,11 @@ class Extractive(keras.Model):
 
     def phases(self) -> dict[str, float]:
         return {"main": 0.0}
+
+    @property
+    def word_table(self) -> keras.Variable:
+        """The embeddings `[V, E]`."""
+        return self.sentence_encoder.embeddings
 
     def lengths(self, rows: Split) -> NDArray[np.int64]:
         """What batches are sorted by: the number of sentences."""

@@ -1,4 +1,4 @@
-"""Text, from files to tensors. Only `data_pipeline.batches` loads TensorFlow."""
+"""Text, from files to tensors. Importing this package does not load TensorFlow."""
 
 from data_pipeline.corpus import Corpus
 from data_pipeline.documents import Document, Summary

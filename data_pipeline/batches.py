@@ -1,4 +1,4 @@
-"""`tf.data` batches. This is the only part of the package that imports TensorFlow."""
+"""Padded batches of ids, as `tf.data` datasets."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -108,7 +108,7 @@ def sentence_batches(
 ) -> tf.data.Dataset:
     """A `SentenceBatch` for each entry of `order`, rounded up and cut to the given lengths.
 
-    `rows` must have labels: `data_pipeline.oracle.labelled` gives any rows theirs.
+    `rows` must have labels: `data_pipeline.labels.labelled` gives any rows theirs.
     """
 
     def build(batch: list[Row]) -> SentenceBatch:

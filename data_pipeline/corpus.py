@@ -96,6 +96,11 @@ class Corpus:
         """False if the source named no splits, and `prepare` drew them."""
         return self.manifest["has_splits"]
 
+    @property
+    def is_synthetic(self) -> bool:
+        """Whether it is the made-up news of `--data=demo`."""
+        return list(self.query("SELECT DISTINCT publisher FROM rows")) == [("demo",)]
+
     def split(self, name: str | None) -> "Split":
         """The rows of `train`, `validation` or `test`; every row for None."""
         listing = self.query(

@@ -3,6 +3,7 @@
 import bz2
 import contextlib
 import gzip
+import json
 import logging
 import lzma
 import os
@@ -13,6 +14,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import filelock
 from bs4 import UnicodeDammit
 
 from data_pipeline.errors import UserError
@@ -20,6 +22,7 @@ from data_pipeline.errors import UserError
 MAX_BYTES = 50_000_000  # of a line, or of a file that is read whole
 MAX_EXPANSION = 100  # prose compresses to about a quarter
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+LOCK = ".lock"
 PARTIAL = ".partial-"  # starts the name of whatever is still being written
 # What zipfile, and NumPy or JSON behind it, raise on a file that is cut short or overwritten.
 ZIP_DAMAGE = (
@@ -50,6 +53,14 @@ def decode(data: bytes, name: str) -> str:
 def read_text(path: Path, name: str | None = None) -> str:
     """The text of a file, which messages call `name`."""
     return decode(read_bytes(path, name), name or str(path))
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """A JSON object that we stored."""
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (RecursionError, TypeError, ValueError):
+        raise UserError(f"{path} is damaged: expected a JSON object") from None
 
 
 def read_bytes(path: Path, name: str | None = None) -> bytes:
@@ -115,6 +126,15 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def hold(folder: Path, refusal: str) -> contextlib.AbstractContextManager:
+    """Makes `folder` and locks it until the block ends, unless another process has."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        return filelock.FileLock(folder / LOCK).acquire(blocking=False)
+    except filelock.Timeout:
+        raise UserError(refusal) from None
 
 
 @contextlib.contextmanager

@@ -1,10 +1,9 @@
 """What every model's `.keras` file holds beside its weights, and the checks made on opening one."""
 
-import contextlib
 import dataclasses
+import importlib
 import json
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -67,14 +66,16 @@ def _config_of(file: Path) -> dict[str, Any]:
     raise UserError(f"{file} is not a whole .keras model: it is cut short, or another file")
 
 
-@contextlib.contextmanager
-def opening(path: str | Path, family: str) -> Iterator[Path]:
-    """Gives a checked file for Keras to load, and turns Keras's refusal into the user's error."""
+def load(path: str | Path, family: str) -> Any:
+    """Checks a file before TensorFlow is loaded, and makes Keras's refusal the user's error."""
     file, found = locate(path)
     if found != family:
         raise UserError(f"{file} is a model for {found}.load, not for {family}.load")
+    importlib.import_module(f"{family}.model")  # registers its classes
+    import keras
+
     try:
-        yield file
+        return keras.saving.load_model(file, compile=False)
     except Exception as error:  # a config may name any class, and hold any value
         cause: BaseException = error
         while cause.__context__:

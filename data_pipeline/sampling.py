@@ -1,15 +1,22 @@
 """Which rows make up each training batch: a function of the seed and the step alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from data_pipeline.corpus import Split
+from data_pipeline.errors import UserError
 from data_pipeline.settings import TrainingSettings
 
 # Rows are sorted by length within pools of this many batches, so that a batch has little padding.
 _POOL = 50
+
+
+def check_publishers(rows: Split, names: Iterable[str]) -> None:
+    if unknown := set(names) - set(rows.publishers):
+        found = ", ".join(np.unique(rows.publishers)[:10]) or "none"
+        raise UserError(f"--publishers names {min(unknown)!r}, but the rows have: {found}")
 
 
 def of_publishers(rows: Split, weights: Mapping[str, float]) -> Split:

@@ -19,12 +19,7 @@ _SHIPPED = Path(__file__).with_name("shipped")
 
 def load(path: str | Path | None = None) -> "Deats":
     """The model in a `.keras` file or a run folder; by default the shipped one."""
-    with model_files.opening(_SHIPPED if path is None else path, "deats") as file:
-        import keras
-
-        import deats.model  # noqa: F401  (registers the classes with Keras)
-
-        return keras.saving.load_model(file, compile=False)
+    return model_files.load(_SHIPPED if path is None else path, "deats")
 
 
 def __getattr__(name: str) -> Any:

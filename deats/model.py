@@ -197,7 +197,7 @@ class Deats(keras.Model):
     ) -> layers.Prediction:
         """The context vector (Eq. 6) and what follows from it (Eq. 10, 11); all `[B, T, ·]`."""
         context = attention @ article.encoding.states
-        tied = tf.identity(self.embedding.embeddings) if self.settings.tied_embeddings else None
+        tied = tf.identity(self.word_table) if self.settings.tied_embeddings else None
         return self.pointer_generator(
             states, context, words, decoded, tied, training=training, **only
         )
@@ -307,6 +307,11 @@ class Deats(keras.Model):
         main = min(self.settings.short_sources_until, coverage)
         spans = {"short sources": (0, main), "main": (main, coverage), "coverage": (coverage, 1)}
         return {name: start for name, (start, end) in spans.items() if start < end}
+
+    @property
+    def word_table(self) -> keras.Variable:
+        """The embeddings `[V, E]`."""
+        return self.embedding.embeddings
 
     def slow_weights(self) -> list[tuple[keras.Variable, float]]:
         """The weights that get only a share of the learning rate, each with its share.

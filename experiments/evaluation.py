@@ -11,11 +11,17 @@ from experiments.scoring import Scores, score_all
 
 Tokenized = list[list[str]]  # a summary's sentences of tokens
 
-_LEAD = 3
+# What a model is given of DUC 2004, by the rows' publisher.
+DUC_INPUTS = {"duc2004": "whole articles", "duc2004-first-sentences": "first sentences"}
 
 
 def tokenized(sentences: Sequence[str]) -> Tokenized:
-    return tokenize(as_lines(sentences), sentence_per_line=True).sentences
+    return with_whole_unknowns(tokenize(as_lines(sentences), sentence_per_line=True).sentences)
+
+
+def with_whole_unknowns(summary: Tokenized) -> Tokenized:
+    """A model's `[UNK]` as one token. As three, any two would count as a repeated trigram."""
+    return [" ".join(each).replace("[ unk ]", "[unk]").split(" ") for each in summary]
 
 
 def as_lines(sentences: Iterable[str]) -> str:
@@ -63,42 +69,6 @@ def mean_f1(summaries: Sequence[Sequence[str]], rows: Sequence[Row]) -> dict[str
     scores = [rouge.score(_joined(tokenized(each)), references_of(row)) for each, row in pairs]
     f1 = dict(zip(rouge.MEASURES, 100 * np.mean(scores, axis=0)[:, -1], strict=True))
     return {name: float(f1[name]) for name in ("rouge-1", "rouge-2", "rouge-l")}
-
-
-def copying(summaries: Sequence[Tokenized], rows: Iterable[Row]) -> dict[str, float]:
-    """What ROUGE hides: the summaries' length, and how much of them is copied, and from where.
-
-    Shares are percentages of all the summaries' n-grams, taken within sentences.
-    """
-    return copying_from([copied(*pair) for pair in zip(summaries, rows, strict=True)])
-
-
-def copied(summary: Tokenized, row: Row) -> list[int]:
-    """A summary's 1, 2 and 3-grams, the novel ones of each, and its trigrams in the lead."""
-    own = [_ngrams(summary, n) for n in (1, 2, 3)]
-    novel = [_absent(each, [row.article.tokens], n) for n, each in enumerate(own, 1)]
-    in_lead = len(own[2]) - _absent(own[2], row.article.sentences[:_LEAD], 3)
-    return [*map(len, own), *novel, in_lead]
-
-
-def copying_from(counts: Sequence[list[int]]) -> dict[str, float]:
-    """As `copying`, given what each summary `copied`."""
-    total, novel, (in_lead,) = np.split(np.sum(counts, axis=0), [3, 6])
-    shares = 100 * novel / np.maximum(total, 1)
-    return {
-        "tokens": float(total[0] / len(counts)),
-        "trigrams_in_lead": float(100 * in_lead / max(total[2], 1)),
-        **{f"novel_{n}grams": float(share) for n, share in enumerate(shares, 1)},
-    }
-
-
-def _absent(ngrams: list[tuple[str, ...]], source: Tokenized, n: int) -> int:
-    missing = set(ngrams).difference(_ngrams(source, n))
-    return sum(ngram in missing for ngram in ngrams)
-
-
-def _ngrams(sentences: Tokenized, n: int) -> list[tuple[str, ...]]:
-    return [gram for each in sentences for gram in zip(*(each[i:] for i in range(n)), strict=False)]
 
 
 def _joined(summary: Tokenized) -> list[str]:

@@ -1,4 +1,4 @@
-"""The one table that names the models. Nothing else in this package knows their kinds."""
+"""The models that the commands can train and load, by name."""
 
 import importlib
 from collections.abc import Callable, Mapping, Sequence

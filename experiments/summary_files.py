@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from data_pipeline.corpus import Split
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.files import read_text
 from data_pipeline.readers.checks import check_length
@@ -57,6 +58,12 @@ class SummaryFile:
             )
         texts = [*self.texts, *[""] * (len(ids) - len(self))]
         return replace(self, ids=ids, texts=texts, blank_tail=0)
+
+    def by_row(self, choices: Sequence[Split], source: str) -> dict[int, str]:
+        """Each summary by its row's number, in the first of `choices` that has rows enough."""
+        rows = next((each for each in choices if len(each) >= len(self)), choices[-1])
+        texts = self.paired_with(rows.ids(), source).texts
+        return dict(zip(rows.numbers.tolist(), texts, strict=True))
 
     def sentences(self) -> list[list[str]]:
         """Each summary's sentences, in its own characters. Only plain text is split here."""

@@ -35,8 +35,9 @@ def test_one_table_knows_the_kinds_of_model():
     assert importers("experiments", {"deats", "aes"}) == {"models.py"}
 
 
-def test_only_batching_and_compiling_bring_tensorflow_into_the_data_pipeline():
-    assert importers("data_pipeline", {"tensorflow", "keras"}) == {"batches.py", "compiling.py"}
+def test_three_files_bring_tensorflow_into_the_data_pipeline():
+    expected = {"batches.py", "compiling.py", "model_files.py"}
+    assert importers("data_pipeline", {"tensorflow", "keras"}) == expected
 
 
 def test_help_presets_rouge_and_lead_load_no_tensorflow():

@@ -24,6 +24,10 @@ NAMES = {
     "deats.layers": "Attention Encoding GRUCell ImportanceWeights Memory PointerGenerator "
     "Prediction PrimaryEncoder SecondaryEncoder SkipConnectionCell StagedDecoder",
     "aes": "NNSE PRESETS BiAES Extract Lead Oracle Reading Selection Settings UniAES load",
+    "aes.layers": "DocumentEncoder Encoding FeedbackExtractor LSTMCell PlainEncoder "
+    "SelfAttention SentenceEncoder SentenceExtractor",
+    "data_pipeline.readers": "ReadOptions read_corpus read_documents read_word_list",
+    "data_pipeline.rouge": "MEASURES STATISTICS score stemmed_words",
     "data_pipeline": "Corpus Document InputWarning Summary Text UserError Vocabulary open_corpus "
     "tokenize",
     "experiments": "train",
@@ -41,10 +45,16 @@ ARGUMENTS = {
 DATA = "data article_column highlights_column url_lists tfds_dir"
 SCORING = "bytes against format scorer"
 OPTIONS = "decoding max_words sentences beam_size min_length max_length stage_length argmax"
+SETTINGS = """attention_query attention_size batch_size beam_size bilinear_rate bottleneck_size
+clip_norm coverage coverage_from coverage_weight decay decoded_content document_length dropout
+embedding_size filters hidden_size init_range initial_accumulator learning_rate max_length
+min_length optimizer patience pointer publishers rouge_size secondary_encoder seed sentence_length
+short_sources_until source_length stage_length steps target_length tied_embeddings validate_every
+validation_size vocabulary_size warmup_steps xla"""
 FLAGS = {
     "summarize": f"model select format out article_column {OPTIONS}",
     "prepare": f"out {DATA}",
-    "train": f"model preset run minutes init_from vocabulary profile xla steps seed {DATA}",
+    "train": f"model preset run minutes init_from vocabulary embeddings profile {SETTINGS} {DATA}",
     "evaluate": f"model summaries select split publishers limit out shard merge {DATA} {SCORING} "
     + OPTIONS,
     "rouge": f"summaries references {SCORING}",

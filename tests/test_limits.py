@@ -27,9 +27,9 @@ cli.main()
 """
 
 
-def capped(*arguments, timeout):
+def capped(*arguments, timeout, given=None):
     command = [sys.executable, "-c", CAPPED, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=timeout)
+    return subprocess.run(command, input=given, capture_output=True, text=True, timeout=timeout)
 
 
 def summarized(folder, files, timeout):
@@ -64,6 +64,19 @@ def test_whatever_is_past_a_limit_is_refused_by_name(tmp_path):
     assert not ids
     for name, error in zip(files, errors, strict=True):
         assert name in error and "the limit" in error
+
+
+def test_standard_input_past_the_limit_is_refused():
+    done = capped("summarize", "--model=lead", given="a" * (MAX_BYTES + 1), timeout=60)
+    assert done.returncode == 1 and "over the limit" in done.stderr
+
+
+@pytest.mark.parametrize("model", ["deats", "aes"])
+def test_the_trained_models_take_a_megabyte_of_one_character(cli, tmp_path, model):
+    for number, character in enumerate('a." '):
+        (tmp_path / f"{number}.txt").write_text(f"a{character * 10**6}a")
+    status, output, _ = cli("summarize", f"--model={model}", "--format=jsonl", tmp_path)
+    assert status == 0 and len(output.splitlines()) == 4
 
 
 def test_a_megabyte_of_one_character_takes_no_more_than_linear_time(tmp_path):

@@ -3,6 +3,6 @@
 from data_pipeline.readers.articles import read_documents
 from data_pipeline.readers.corpora import read_corpus
 from data_pipeline.readers.inputs import ReadOptions
-from data_pipeline.readers.pointer_generator import read_word_list
+from data_pipeline.readers.word_files import read_word_list
 
 __all__ = ["ReadOptions", "read_corpus", "read_documents", "read_word_list"]

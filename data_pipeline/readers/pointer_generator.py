@@ -1,9 +1,8 @@
-"""The `.bin` chunks and the `vocab` file of See et al.'s pointer-generator."""
+"""The `.bin` chunks of See et al.'s pointer-generator."""
 
 import itertools
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError
@@ -25,20 +24,6 @@ def read(source: Source) -> Iterator[Document]:
     for file in source.files:
         if file not in doubles:
             yield from _read_chunk(file)
-
-
-def read_word_list(path: str | Path) -> list[str]:
-    """The words of a vocabulary file in its order: one a line, all or none followed by a count."""
-    lines = [line.strip() for line in re.split(r"\r\n?|\n", files.read_text(Path(path)))]
-    if not any(lines):
-        raise UserError(f"{path} is empty: expected a word a line")
-    counted = [re.fullmatch(r"(.*\S)\s+\d+", line) for line in lines]
-    if 2 * sum(map(bool, counted)) <= sum(map(bool, lines)):
-        return [line for line in lines if line]
-    for number, (line, match) in enumerate(zip(lines, counted, strict=True), 1):
-        if line and not match:
-            raise UserError(f"{path} line {number} is {line!r:.40}: expected a word and its count")
-    return [match[1] for match in counted if match]
 
 
 def untag(summary: str) -> str:

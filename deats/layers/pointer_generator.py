@@ -1,10 +1,12 @@
 """Eq. 10 to 12: the next word, from the vocabulary or from the article."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import keras
 import tensorflow as tf
+
+from data_pipeline.compiling import under_xla
 
 _NEVER = -1e4  # a log-probability whose exponential is exactly zero
 
@@ -34,13 +36,30 @@ class Prediction(NamedTuple):
         The halves are added as logarithms, which stays finite when the switch saturates.
         """
         known = target < self.logits.shape[-1]
-        surprise = tf.nn.sparse_softmax_cross_entropy_with_logits(
-            tf.where(known, target, 0), self.logits
-        )
+        surprise = _surprise(self.logits, tf.where(known, target, 0))
         generated = tf.where(known, tf.math.log_sigmoid(self.switch) - surprise, _NEVER)
         pointed = tf.reduce_sum(tf.where(source[:, None] == target[..., None], attention, 0), 2)
         copied = tf.math.log_sigmoid(-self.switch) + tf.math.log(tf.maximum(pointed, 1e-30))
         return tf.reduce_logsumexp([generated, copied], axis=0)
+
+
+def _surprise(logits: tf.Tensor, words: tf.Tensor) -> tf.Tensor:
+    """-log P_v `[B, T]` of `words`. On a CPU, TensorFlow's cross-entropy takes twice as long."""
+    if under_xla():
+        return tf.nn.sparse_softmax_cross_entropy_with_logits(words, logits)
+    places = tf.stack([tf.range(tf.size(words)), tf.reshape(words, [-1])], axis=1)
+
+    @tf.custom_gradient
+    def of_rows(logits: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
+        def gradient(upstream: tf.Tensor) -> tf.Tensor:
+            return tf.tensor_scatter_nd_sub(probabilities * upstream[:, None], places, upstream)
+
+        probabilities = tf.nn.softmax(logits)
+        # The likeliest word gives the softmax's denominator, and its probability cannot underflow.
+        log_total = tf.reduce_max(logits, 1) - tf.math.log(tf.reduce_max(probabilities, 1))
+        return log_total - tf.gather_nd(logits, places), gradient
+
+    return tf.reshape(of_rows(tf.reshape(logits, [-1, logits.shape[-1]])), tf.shape(words))
 
 
 @keras.saving.register_keras_serializable("deats")

@@ -18,10 +18,11 @@ from absl import flags
 from data_pipeline.corpus import Row, Split
 from data_pipeline.documents import SPLITS
 from data_pipeline.errors import UserError
-from data_pipeline.sampling import of_publishers
+from data_pipeline.sampling import check_publishers, of_publishers
 from data_pipeline.text import tokenize_summary
 from experiments import (
     cli,
+    copying,
     data_flags,
     evaluation,
     models,
@@ -35,7 +36,6 @@ from experiments.scoring import Scores
 from experiments.scoring_flags import define_scoring_flags
 from experiments.summary_files import read_summaries
 
-_DUC_INPUTS = {"duc2004": "whole articles", "duc2004-first-sentences": "first sentences"}
 _DUC_BYTES = 75
 _GIVEN = {"decoding": "given"}
 
@@ -67,7 +67,7 @@ def run(values: flags.FlagValues) -> None:
     whole, notes = _rows(values)
     chosen = of_publishers(whole, dict.fromkeys(values.publishers, 1))
     rows, byte_limit = chosen.sample(values.limit), values.bytes
-    if duc_inputs := _DUC_INPUTS.get(rows.publishers[0]):
+    if duc_inputs := evaluation.DUC_INPUTS.get(rows.publishers[0]):
         options, byte_limit = {"decoding": "duc"} | options, byte_limit or _DUC_BYTES
         notes["inputs"] = duc_inputs.replace(" ", "-")
         cli.tell(
@@ -92,7 +92,7 @@ def run(values: flags.FlagValues) -> None:
     for row, summary in pairs:  # a row is read once, and its article is not kept
         summaries.append(summary)
         references.append(evaluation.references_of(row))
-        copied.append(evaluation.copied(summary, row))
+        copied.append(copying.copied(summary, row))
 
     def scored(summaries: Sequence[evaluation.Tokenized], how: dict[str, Any]) -> Scores:
         return evaluation.score_against(
@@ -100,7 +100,7 @@ def run(values: flags.FlagValues) -> None:
         )
 
     against = scored(other, _GIVEN) if other else None
-    print(report(scored(summaries, how), against, values.format, evaluation.copying_from(copied)))
+    print(report(scored(summaries, how), against, values.format, copying.shares(copied)))
 
 
 def _check(values: flags.FlagValues, options: dict[str, Any]) -> None:
@@ -128,21 +128,17 @@ def _rows(values: flags.FlagValues) -> tuple[Split, dict[str, str]]:
     rows = corpus.split(split)
     if not rows:
         raise UserError(f"{values.data} has no {split} rows: name another --split")
-    if unknown := set(values.publishers) - set(rows.publishers):
-        found = ", ".join(sorted(set(rows.publishers))[:10]) or "none"
-        raise UserError(f"--publishers names {min(unknown)!r}, but the rows have: {found}")
-    notes = {"data": "synthetic"} if values.data == "demo" else {}
+    check_publishers(rows, values.publishers)
+    notes = {"data": "synthetic"} if corpus.is_synthetic else {}
     notes["split"] = "+".join([split or "all", *values.publishers])
     return rows, notes
 
 
 def _read(name: str, rows: Split, *wider: Split) -> list[evaluation.Tokenized]:
     """A file's summaries of `rows`. It may hold those of a `wider` choice of rows instead."""
-    file = read_summaries(Path(name))
-    paired = next((each for each in (rows, *wider) if len(each) >= len(file)), wider[-1])
-    texts = file.paired_with(paired.ids(), "the corpus's split").texts
-    by_number = dict(zip(paired.numbers, texts, strict=True))
-    return [tokenize_summary(by_number[number]).sentences for number in rows.numbers]
+    by_number = read_summaries(Path(name)).by_row([rows, *wider], "the corpus's split")
+    summaries = (tokenize_summary(by_number[number]) for number in rows.numbers)
+    return [evaluation.with_whole_unknowns(summary.sentences) for summary in summaries]
 
 
 def _decode(name: str, rows: Split, options: dict[str, Any]) -> Decoded:

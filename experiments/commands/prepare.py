@@ -12,7 +12,7 @@ from absl import flags
 
 from data_pipeline.corpus import Corpus
 from data_pipeline.documents import SPLITS
-from data_pipeline.sources import DEMO, prepare_source
+from data_pipeline.sources import prepare_source
 from experiments import data_flags
 
 _VOCABULARY_SIZES = (1_000, 10_000, 50_000)
@@ -43,7 +43,7 @@ def run(values: flags.FlagValues) -> None:
         corpus = prepare_source(source, Path(values.out), options, data_flags.progress)
     else:
         corpus = data_flags.corpus(values)
-    kind = "synthetic articles" if corpus.manifest.get("source") == DEMO else "articles"
+    kind = "synthetic articles" if corpus.is_synthetic else "articles"
     print(f"{len(corpus.split(None)):,} {kind} are prepared in {corpus.folder}\n")
     print(*_lengths(corpus), "", *_coverage(corpus), *_notes(corpus), sep="\n")
 

@@ -12,6 +12,7 @@ from absl import flags
 from data_pipeline import readers
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError
+from data_pipeline.initial_weights import set_word_vectors
 from experiments import data_flags, models, setting_flags
 
 _SETTINGS = [kind.presets["paper"] for kind in models.TRAINABLE.values()]
@@ -27,6 +28,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_float("minutes", None, "Pause after this long.", lower_bound=0, **own)
     flags.DEFINE_string("init_from", None, "Start from this trained model.", **own)
     flags.DEFINE_string("vocabulary", None, "A file of words to know, commonest first.", **own)
+    flags.DEFINE_string("embeddings", None, "A text file of word vectors to start from.", **own)
     flags.DEFINE_boolean("profile", False, "Trace a few steps for TensorBoard.", **own)
     data_flags.define(values)
     setting_flags.define(values, _SETTINGS)
@@ -35,7 +37,7 @@ def define_flags(values: flags.FlagValues) -> None:
 def run(values: flags.FlagValues) -> None:
     if not values.run:
         raise UserError("--run is missing: expected a folder to train in")
-    for name in ("preset", "vocabulary"):
+    for name in ("preset", "vocabulary", "embeddings"):
         if values.init_from and values[name].value:
             raise UserError(f"--{name} cannot go with --init_from, which keeps the model's own")
     corpus = data_flags.corpus(values)
@@ -75,4 +77,7 @@ def _model(values: flags.FlagValues, corpus: Corpus) -> Any:
     kind = models.TRAINABLE[values.model or "deats"]
     settings = kind.presets[values.preset or "paper"].replace(**changes)
     words = readers.read_word_list(Path(values.vocabulary)) if values.vocabulary else None
-    return start.new(kind, settings, corpus, words)
+    model = start.new(kind, settings, corpus, words)
+    if values.embeddings:
+        set_word_vectors(model.word_table, model.vocabulary, Path(values.embeddings))
+    return model

@@ -4,10 +4,11 @@ import filecmp
 from pathlib import Path
 
 from data_pipeline.errors import UserError
-from experiments.reproduce import store
-from experiments.reproduce.runs import latest, newest_first
+from data_pipeline.files import read_record
+from experiments.reproduce.runs import latest
 from experiments.reproduce.study import Study
 from experiments.reproduce.variants import VARIANTS
+from experiments.training.checkpoints import newest_first
 
 
 def adopt(study: Study, variant: str, source: Path) -> None:
@@ -16,7 +17,7 @@ def adopt(study: Study, variant: str, source: Path) -> None:
         raise UserError(f"--adopt names {variant!r}: expected one of {', '.join(VARIANTS)}")
     if not (progress := latest(source)):
         raise UserError(f"--adopt names {source}, which has no checkpoint: expected a run folder")
-    seed = store.read_json(source / "config.json")["settings"]["seed"]
+    seed = read_record(source / "config.json")["settings"]["seed"]
     seeds = study.seeds_of(variant)
     run = study.run(variant, seed=seed if seed in seeds else seeds[0])
     run.check(source)
@@ -28,5 +29,9 @@ def adopt(study: Study, variant: str, source: Path) -> None:
         from experiments.reproduce import training
 
         training.adopt(run, source)
-    elif not filecmp.cmp(newest_first(source)[0], newest_first(run.folder)[0]):
+    elif not filecmp.cmp(_newest(source), _newest(run.folder)):
         raise UserError(f"{run.folder} holds another run than {source}: delete it, or drop --adopt")
+
+
+def _newest(run: Path) -> Path:
+    return newest_first(run / "checkpoints")[0]

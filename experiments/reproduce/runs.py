@@ -1,18 +1,16 @@
 """A variant's run folder: what it must hold to be compared, and whether its training went well."""
 
 import dataclasses
-import json
 import math
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError
-from data_pipeline.files import ZIP_DAMAGE
+from data_pipeline.files import read_record
 from experiments.reproduce import store
 from experiments.reproduce.variants import ABSTRACTIVE, VARIANTS
+from experiments.training import checkpoints
 from experiments.training.schedule import Progress
 
 _MOST_DROPPED = 0.01  # of the steps
@@ -67,7 +65,7 @@ class Run:
 
     @property
     def has_fork(self) -> bool:
-        progress = _progress_in(self.fork)
+        progress = checkpoints.progress_in(self.fork)
         return progress is not None and progress.step == self.fork_step <= self.step
 
     @property
@@ -80,11 +78,13 @@ class Run:
         progress = latest(folder)
         if not progress and not (folder / self.outcome.relative_to(self.folder)).exists():
             return
-        config = store.read_json(folder / "config.json")
+        config = read_record(folder / "config.json")
         if config.get("corpus") != self.corpus.fingerprint:
             raise UserError(f"{folder} was trained on another corpus than --data")
         # The validations choose an extractor's weights, and only watch an abstractive model's.
         free = {"patience", "rouge_size", "xla", *["validate_every"] * self.abstractive}
+        if self.abstractive and not self.settings.secondary_encoder:
+            free.add("decoded_content")  # which does nothing without it
         for field in dataclasses.fields(self.settings):
             name, value = field.name, getattr(self.settings, field.name)
             if name not in free and (found := config["settings"].get(name, field.default)) != value:
@@ -108,16 +108,4 @@ class Run:
 
 def latest(folder: Path) -> Progress | None:
     """Where a run stands, by its newest whole checkpoint."""
-    return next(filter(None, map(_progress_in, newest_first(folder))), None)
-
-
-def newest_first(folder: Path) -> list[Path]:
-    return sorted(folder.glob("checkpoints/step-*.npz"), reverse=True)
-
-
-def _progress_in(checkpoint: Path) -> Progress | None:
-    try:
-        with checkpoint.open("rb") as file, np.load(file) as stored:
-            return Progress(**json.loads(stored["progress"].item()))
-    except ZIP_DAMAGE:
-        return None
+    return checkpoints.latest(folder / "checkpoints")

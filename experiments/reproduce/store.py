@@ -7,16 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 
 from data_pipeline.errors import UserError, check_format
-from data_pipeline.files import PARTIAL, ZIP_DAMAGE, replacing
+from data_pipeline.files import LOCK, PARTIAL, ZIP_DAMAGE, hold, read_record, replacing
 
 FORMAT_VERSION = 1
 _MARKER = "reproduction.json"
-_LOCK = ".lock"
-_BEFORE_THE_MARKER = {"runs", "forks", _LOCK, PARTIAL + _MARKER}
+_BEFORE_THE_MARKER = {"runs", "forks", LOCK, PARTIAL + _MARKER}
 
 
 @contextlib.contextmanager
@@ -24,26 +22,14 @@ def holding(out: Path) -> Iterator[None]:
     """Makes `out` a reproduction's folder if it is not yet, and holds it against any other."""
     marker = out / _MARKER
     if marker.exists():
-        check_format(f"the reproduction {out}", read_json(marker).get("format"), FORMAT_VERSION)
+        check_format(f"the reproduction {out}", read_record(marker).get("format"), FORMAT_VERSION)
     elif out.is_file() or any(each.name not in _BEFORE_THE_MARKER for each in out.glob("*")):
         raise UserError(f"{out} holds other things: expected a reproduction or a new folder")
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        held = filelock.FileLock(out / _LOCK).acquire(blocking=False)
-    except filelock.Timeout:
-        raise UserError(f"another `deats reproduce` is working in {out}") from None
-    with held:
+    with hold(out, f"another `deats reproduce` is working in {out}"):
         if not marker.exists():
             with replacing(marker) as partial:
                 partial.write_text(json.dumps({"format": FORMAT_VERSION}) + "\n")
         yield
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (TypeError, ValueError):
-        raise UserError(f"{path} is damaged: expected a JSON object") from None
 
 
 def save(path: Path, **record: Any) -> None:

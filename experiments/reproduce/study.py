@@ -8,7 +8,7 @@ from typing import Any
 
 from data_pipeline.corpus import Corpus, Split
 from data_pipeline.errors import UserError
-from data_pipeline.sampling import of_publishers
+from data_pipeline.sampling import check_publishers, of_publishers
 from experiments import models
 from experiments.reproduce import systems
 from experiments.reproduce.decodings import Decoding, Testbed
@@ -45,10 +45,7 @@ class Study:
     def __post_init__(self) -> None:
         if not self.test.rows:
             raise UserError("--data has no test rows: expected a corpus with a test split")
-        found = set(self.corpus.split("train").publishers)
-        if unknown := self.settings.publisher_weights().keys() - found:
-            listed = ", ".join(sorted(found)[:10]) or "none"
-            raise UserError(f"--publishers names {min(unknown)!r}, but the corpus has: {listed}")
+        check_publishers(self.corpus.split("train"), self.settings.publisher_weights())
 
     # The runs.
 
@@ -90,10 +87,6 @@ class Study:
         return [systems.of_user(*each, self.out, *choices) for each in self.sources.items()]
 
     # The rows.
-
-    @property
-    def is_synthetic(self) -> bool:
-        return set(self.test.rows.publishers) == {"demo"}
 
     @functools.cached_property
     def has_cnn(self) -> bool:

@@ -45,10 +45,7 @@ def of_user(name: str, source: str, out: Path, *choices: Split) -> System:
     """The system in `source`. A file must have the rows of one of `choices`, narrowest first."""
     path, given = Path(source), None
     if path.is_file() and path.suffix != ".keras":
-        file = read_summaries(path)
-        rows = next((each for each in choices if len(each) >= len(file)), choices[-1])
-        texts = file.paired_with(rows.ids(), "the test split").texts
-        given = dict(zip(rows.numbers.tolist(), texts, strict=True))
+        given = read_summaries(path).by_row(choices, "the test split")
         content = repr(given).encode()
     elif path.exists():
         source, content = str(path.resolve()), model_files.locate(path)[0].read_bytes()

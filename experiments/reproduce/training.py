@@ -111,7 +111,7 @@ def _finished(run: Run) -> Progress | None:
 
 
 def _checkpoint(run: Run, step: int) -> Path:
-    return RunFolder(run.folder).checkpoints / f"step-{step:09}.npz"
+    return checkpoints.path_of(RunFolder(run.folder).checkpoints, step)
 
 
 def _last_loss(run: Run, best: float) -> float:

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from data_pipeline.corpus import Corpus, Split
 from data_pipeline.errors import UserError
-from data_pipeline.sampling import of_publishers
+from data_pipeline.sampling import check_publishers, of_publishers
 from data_pipeline.settings import TrainingSettings
 
 
@@ -19,9 +17,7 @@ class Rows(NamedTuple):
 def choose(corpus: Corpus, settings: TrainingSettings) -> Rows:
     """The usable rows of the settings' publishers; to validate, of any if those have none."""
     weights, everything = settings.publisher_weights(), corpus.split("train")
-    if unknown := weights.keys() - set(everything.publishers):
-        found = ", ".join(np.unique(everything.publishers)[:10]) or "none"
-        raise UserError(f"--publishers names {min(unknown)!r}, but the corpus has: {found}")
+    check_publishers(everything, weights)
     wanted = of_publishers(everything, weights)
     training = wanted.usable()
     held_out = corpus.split("validation").usable()

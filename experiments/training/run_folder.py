@@ -4,23 +4,20 @@ import contextlib
 import dataclasses
 import hashlib
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import filelock
 import keras
 
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError, check_format
-from data_pipeline.files import PARTIAL, replacing
+from data_pipeline.files import LOCK, PARTIAL, hold, read_record, replacing
 from data_pipeline.model_files import MODEL_FILE
 from experiments.training.protocol import Trainable
 
 FORMAT_VERSION = 1
-_LOCK = ".lock"
-# A resumed run may change how long it trains and how it is watched, but not what it learns.
-_MAY_CHANGE = {"steps", "validate_every", "rouge_size", "patience", "xla"}
+# A resumed run may change its schedule and how it is watched, but not its model or its batches.
+_MAY_CHANGE = set("steps coverage coverage_from patience validate_every rouge_size xla".split())
 
 
 class RunFolder:
@@ -38,11 +35,11 @@ class RunFolder:
         A folder that holds anything but a run is refused.
         """
         if not self._config.exists():
-            ours = {_LOCK, PARTIAL + self._config.name}
+            ours = {LOCK, PARTIAL + self._config.name}
             if self.path.is_file() or any(each.name not in ours for each in self.path.glob("*")):
                 raise UserError(f"{self.path} holds other things: expected a run or a new folder")
             return None
-        config = _read(self._config)
+        config = read_record(self._config)
         check_format(f"the run {self.path}", config.get("format"), FORMAT_VERSION)
         _expect(self._config, config, "model", "corpus", "vocabulary", "settings")
         if not any(self.checkpoints.glob("step-*")):
@@ -58,7 +55,7 @@ class RunFolder:
         """The run's model as Keras serializes it, once it has a checkpoint to fill it from."""
         if not self.config():
             return None
-        architecture = _read(self._architecture)
+        architecture = read_record(self._architecture)
         _expect(self._architecture, architecture, "class_name", "config")
         return architecture
 
@@ -80,16 +77,9 @@ class RunFolder:
                     f"another --run with --init_from={self.path}"
                 )
 
-    @contextlib.contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self) -> contextlib.AbstractContextManager:
         """Holds the folder against any other process."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            held = filelock.FileLock(self.path / _LOCK).acquire(blocking=False)
-        except filelock.Timeout:
-            raise UserError(f"another process is training in {self.path}") from None
-        with held:
-            yield
+        return hold(self.path, f"another process is training in {self.path}")
 
     def record(self, model: Trainable, corpus: Corpus) -> None:
         for leftover in [*self.path.glob(f"{PARTIAL}*"), *self.checkpoints.glob(f"{PARTIAL}*")]:
@@ -111,13 +101,6 @@ def _config_of(model: Trainable, corpus: Corpus) -> dict[str, Any]:
         "vocabulary": hashlib.sha256(model.vocabulary.to_text().encode()).hexdigest()[:16],
         "settings": dataclasses.asdict(model.settings),
     }
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (TypeError, ValueError):
-        raise UserError(f"{path} is damaged: expected a JSON object") from None
 
 
 def _expect(path: Path, content: dict[str, Any], *keys: str) -> None:

@@ -16,7 +16,7 @@ from experiments.training.protocol import Trainable
 
 Figures = dict[str, float]
 
-_MANY_WEIGHTS = 10**7  # with these, updating them in one pass is worth compiling
+_MANY_WEIGHTS = 10**6  # with these, updating them in one pass is worth compiling
 
 
 class Step(NamedTuple):

@@ -5,7 +5,7 @@ from aes.reading import windows
 from data_pipeline.batches import pad, sentence_batches
 from data_pipeline.documents import Document
 from data_pipeline.errors import InputWarning
-from data_pipeline.oracle import labelled
+from data_pipeline.labels import labelled
 from data_pipeline.prepare import prepare
 from data_pipeline.vocabulary import UNK
 

@@ -8,6 +8,7 @@ from data_pipeline import oracle, rouge
 from data_pipeline.corpus import Corpus
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
+from data_pipeline.labels import labelled
 from data_pipeline.prepare import prepare
 
 ARTICLE = "It was a quiet day. The old mill burned. Birds sang. Nobody was hurt."
@@ -25,7 +26,7 @@ def words(*sentences):
 
 
 def labels_in(folder):
-    return [row.labels for row in oracle.labelled(Corpus(folder).split(None))]
+    return [row.labels for row in labelled(Corpus(folder).split(None))]
 
 
 @pytest.fixture
@@ -80,14 +81,14 @@ def test_rows_get_their_own_labels_or_else_the_oracles(folder):
 
 
 def test_a_sample_keeps_its_labels_and_sentence_counts(folder):
-    rows = oracle.labelled(Corpus(folder).split(None)).usable()
+    rows = labelled(Corpus(folder).split(None)).usable()
     assert [row.labels for row in rows] == [LABELS[0], LABELS[2], LABELS[3]]
     assert rows.sentence_counts.tolist() == [4, 2, 2]
 
 
 def test_labels_are_made_once_and_travel_with_the_corpus(folder, tmp_path, monkeypatch):
     labels_in(folder)
-    monkeypatch.delattr(oracle, "greedy")
+    monkeypatch.delattr("data_pipeline.labels.greedy")
     assert labels_in(shutil.copytree(folder, tmp_path / "copy")) == LABELS
 
 

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from experiments import evaluation
+
 ROWS = [
     {
         "id": "a",
@@ -52,6 +54,28 @@ def test_another_systems_summaries_pair_by_id(evaluate, data, tmp_path):
     assert result["rouge-l"]["interval"]["f1"] == [0, 100]
     assert result["trigrams_in_lead"] == pytest.approx(100 / 3)
     assert result["novel_1grams"] == pytest.approx(100 * 2 / 9)
+
+
+def test_an_unknown_word_counts_as_one_token(evaluate, data, tmp_path):
+    theirs = write(tmp_path / "theirs.jsonl", [{"summary": "[UNK] met [UNK]."}] * 2)
+    assert evaluate(f"--summaries={theirs}", data)["tokens"] == 4
+    assert evaluation.tokenized(["[UNK] met [UNK]."]) == [["[unk]", "met", "[unk]", "."]]
+
+
+def test_the_demo_is_called_synthetic_wherever_it_was_prepared(cli, evaluate, tmp_path):
+    assert cli("prepare", "--data=demo", f"--out={tmp_path}")[0] == 0
+    result = evaluate("--model=lead", f"--data={tmp_path}", "--limit=2")
+    assert "data:synthetic" in result["signature"]
+
+
+def test_a_selector_is_named_in_the_signature(evaluate, data):
+    assert "select:aes" in evaluate("--model=deats", "--select=aes", data)["signature"]
+
+
+def test_out_never_overwrites_the_corpus(cli, data, tmp_path):
+    before = (corpus := tmp_path / "corpus.jsonl").read_text()
+    assert cli("evaluate", "--model=lead", data, f"--out={corpus}")[0] == 1
+    assert corpus.read_text() == before
 
 
 def test_kept_summaries_score_the_same_and_serve_a_sample(evaluate, tmp_path):

@@ -13,6 +13,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from data_pipeline import Document
+from data_pipeline.prepare import prepare
 from tests.experiments.runs import events, last_checkpoint, outcome
 
 pytestmark = pytest.mark.slow
@@ -47,8 +49,9 @@ from tests.experiments.toy import Toy
 strategy = devices.default_strategy()
 with strategy.scope():
     model = Toy(steps=5000, validate_every=10)
+minutes = None if devices.is_chief(strategy) else float(sys.argv[3])  # one clock runs out first
 try:
-    loop.train(model, Corpus(sys.argv[1]), sys.argv[2], until=int(sys.argv[3]), strategy=strategy)
+    loop.train(model, Corpus(sys.argv[1]), sys.argv[2], minutes=minutes, strategy=strategy)
 except UserError as error:
     sys.exit(str(error))
 """
@@ -64,9 +67,10 @@ def test_a_killed_run_ends_like_the_unbroken_run(tmp_path, flags):
     command = [*DEATS, *TINY, *flags, "--steps=60", "--validate_every=20", "--dropout=0.2"]
     whole, killed = tmp_path / "whole", tmp_path / "killed"
     subprocess.run([*command, f"--run={whole}"], check=True)
-    with subprocess.Popen([*command, f"--run={killed}"]) as process:
-        wait_for(killed, "checkpoints/step-*0001?.npz", process)
-        process.kill()
+    for step in ("1?", "30"):  # DEATS's coverage comes on after step 30
+        with subprocess.Popen([*command, f"--run={killed}"]) as process:
+            wait_for(killed, f"checkpoints/step-*000{step}.npz", process)
+            process.kill()
     resumed = subprocess.run([*command, f"--run={killed}"], capture_output=True, text=True)
     assert "resuming at step" in resumed.stderr and resumed.returncode == 0
     np.testing.assert_equal(outcome(killed), outcome(whole))
@@ -133,16 +137,17 @@ def test_two_workers_pause_together_and_end_with_one_devices_weights(
 
 
 def test_when_either_worker_is_killed_the_other_says_so_and_a_restart_resumes(tmp_path):
-    root, step = Path(__file__).parents[2], 0
-    corpus = root / "tests" / "stored" / "1" / "corpus"
-    command = [sys.executable, "-c", TOY, corpus, tmp_path]
+    rows = [Document(str(i), "Rain. " * i, ("Rain",), split="train") for i in range(1, 9)]
+    corpus = prepare(rows, tmp_path / "corpus")  # one validates, and seven fill batches of four
+    root, run, step = Path(__file__).parents[2], tmp_path / "run", 0
+    command = [sys.executable, "-c", TOY, corpus.folder, run]
     for victim in (1, 0):
-        with two_workers([*command, "5000"], cwd=root, stderr=subprocess.PIPE) as workers:
-            wait_for(tmp_path, f"checkpoints/step-{step + 10:09}.npz", workers[0])
+        with two_workers([*command, "10"], cwd=root, stderr=subprocess.PIPE) as workers:
+            wait_for(run, f"checkpoints/step-{step + 10:09}.npz", workers[0])
             workers[victim].kill()
             _, error = workers[1 - victim].communicate(timeout=60)
             assert workers[1 - victim].returncode == 1 and b"Traceback" not in error
             assert error.splitlines()[-1].startswith(b"another worker stopped")
-        step = last_checkpoint(tmp_path)[0]["step"]
-    on_two_workers([*command, str(step + 5)], cwd=root)
-    assert step >= 20 and sorted(events(tmp_path)["loss"]) == list(range(1, step + 6))
+        step = last_checkpoint(run)[0]["step"]
+    on_two_workers([*command, "0"], cwd=root)
+    assert step >= 20 and sorted(events(run)["loss"]) == list(range(1, step + 2))

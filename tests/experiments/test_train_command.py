@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+import aes
 import deats
 from experiments.cli import run as deats_command
 
@@ -26,6 +27,25 @@ def test_a_resumed_run_keeps_its_settings_and_its_optimizer_into_coverage(traine
     assert json.loads((trained / "config.json").read_text())["settings"]["steps"] == 8
     with np.load(trained / "checkpoints" / "step-000000008.npz") as stored:
         assert stored[f"arr_{len(model.variables)}"] == 8  # the optimizer's count of updates
+
+
+def test_a_run_without_coverage_goes_on_with_it_and_keeps_its_optimizer(cli, tmp_path):
+    run = [*TINY, f"--run={tmp_path}", "--nosecondary_encoder"]
+    assert cli("train", *run, "--nocoverage", "--steps=1")[0] == 0
+    assert cli("train", *run, "--steps=2")[0] == 0
+    model = deats.load(tmp_path)
+    with np.load(tmp_path / "checkpoints" / "step-000000002.npz") as stored:
+        assert model.covered and stored[f"arr_{len(model.variables)}"] == 2
+
+
+def test_embeddings_start_from_a_file(cli, tmp_path):
+    vectors = tmp_path / "vectors.txt"
+    vectors.write_text("the 1 1\nof 1 1\n. 5 4\n")
+    flags = ["--model=bi-aes", "--embedding_size=1", "--learning_rate=0", "--minutes=0"]
+    assert cli("train", *TINY[:5], *flags, f"--embeddings={vectors}", f"--run={tmp_path}/r")[0] == 0
+    model = aes.load(tmp_path / "r")
+    found = model.word_table.numpy()[model.vocabulary.encode(["the", "of", "."]), 0]
+    np.testing.assert_allclose(abs(found), np.array([1, 1, 2]) * 0.25 / 2**0.5, rtol=1e-5)
 
 
 def test_init_from_starts_from_the_weights_and_keeps_coverage_on(trained, cli, tmp_path):

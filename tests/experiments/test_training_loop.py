@@ -101,6 +101,22 @@ def test_a_start_that_is_validated_first_stays_the_best_until_it_is_beaten(corpu
     np.testing.assert_allclose(best(tmp_path / "better").table[0], 4 * 0.001, rtol=0.02)
 
 
+def test_a_validation_that_was_plotted_but_not_saved_is_plotted_once(corpus, tmp_path):
+    for _ in range(2):
+        train(Toy(), corpus, tmp_path, validate_first=True, until=0)
+        (tmp_path / "checkpoints" / "step-000000000.npz").unlink()
+    assert list(events(tmp_path, "validation")["loss"]) == [0]
+
+
+def test_empty_rows_are_skipped_and_counted(tmp_path, capsys):
+    pairs = [("", "Nothing"), ("Nothing.", ""), ("One.", "One"), ("Two.", "Two")]
+    documents = [
+        Document(article, article, (summary,), split="train") for article, summary in pairs
+    ]
+    train(Toy(), prepare(documents, tmp_path / "corpus"), tmp_path / "run", until=0)
+    assert "of 1 articles (2 empty ones skipped)" in capsys.readouterr().err
+
+
 def test_a_profile_holds_the_operations_of_five_steps(corpus, tmp_path, capsys):
     train(Toy(steps=16, validate_every=100), corpus, tmp_path, profile=True)
     (file,) = (tmp_path / "logs" / "profile").glob("plugins/profile/*/*.xplane.pb")

@@ -18,6 +18,7 @@ import pyarrow.parquet
 from data_pipeline import Corpus, UserError, model_files, rouge, tokenize
 from data_pipeline.prepare import prepare
 from data_pipeline.readers import ReadOptions, read_corpus, read_documents, read_word_list
+from data_pipeline.readers.word_files import read_word_vectors
 from experiments.summary_files import read_summaries
 from tests.data_pipeline.readers import test_articles as articles
 from tests.data_pipeline.readers import test_published as published
@@ -85,6 +86,12 @@ def as_chunks(folder: Path) -> None:
     with contextlib.suppress(UserError):
         read_word_list(folder / "vocab")
     as_corpus(folder)
+
+
+def as_vectors(folder: Path) -> None:
+    (path,) = folder.iterdir()
+    vectors = read_word_vectors(path, {"the", "of", "1"})
+    assert len({each.shape for each in vectors.values()}) <= 1
 
 
 def as_summaries(folder: Path) -> None:
@@ -156,6 +163,7 @@ TARGETS = {
             }
         ],
     ),
+    "vectors": Target(as_vectors, [{"a.txt": "3 2\nthe 0.1 -2e-1\nof 3 4\nof a 5 6\n"}]),
     "neuralsum": Target(as_corpus, [{"a.summary": published.LABELLED}]),
     "duc": Target(
         as_corpus,

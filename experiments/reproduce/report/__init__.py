@@ -31,7 +31,7 @@ def sections(study: Study) -> list[Section]:
         importance.section(results),
         aes_tables.section(results),
     ]
-    if study.is_synthetic:
+    if study.corpus.is_synthetic:
         claims, evidence, *body = map(_marked_as_synthetic, [claims, evidence, *body])
     # The head is made last, as it lists what the others flagged.
     return [head.scope(results), claims, head.setup(results), evidence, *body]

@@ -6,6 +6,7 @@ from functools import partial
 import matplotlib.figure
 import numpy as np
 
+from experiments.evaluation import DUC_INPUTS
 from experiments.reproduce import variants
 from experiments.reproduce.decodings import Decoding
 from experiments.reproduce.report import published
@@ -30,7 +31,6 @@ from experiments.reproduce.variants import VARIANTS
 
 COLUMNS = ("ROUGE-1", "ROUGE-2", "ROUGE-L")
 _SAMPLES = 10_000
-_DUC_INPUTS = {"duc2004": "whole articles", "duc2004-first-sentences": "first sentences alone"}
 
 
 def section(results: Results) -> Section:
@@ -102,10 +102,10 @@ def _table_ii(results: Results) -> Table:
     rows += _quoted_rows(paper, ["DEATS"])
     note = "Not run: no --duc was given."
     if duc := study.duc_test:
-        inputs = _DUC_INPUTS.get(duc.rows.publishers[0], "texts that are not DUC 2004's")
+        inputs = DUC_INPUTS.get(duc.rows.publishers[0], "texts that are not DUC 2004's")
         note = (
             f"On {len(duc.rows):,} inputs: {inputs}. DEATS is Table I's model, which was never "
-            "trained on headlines, decoded at K = 10 to at most 30 words."
+            "trained on headlines, decoded at K = 10 to at most 30 tokens."
         )
     title = "Table II. ROUGE recall at 75 bytes on DUC 2004"
     return Table("table-II", title, ["Method", *COLUMNS], rows, [note])

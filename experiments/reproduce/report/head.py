@@ -52,7 +52,7 @@ def scope(results: Results) -> Section:
         "figure of ours has its 95% bootstrap interval in brackets. One marked as quoted is a "
         "paper's, or a difference between a paper's, and was not measured here."
     ]
-    if study.is_synthetic:
+    if study.corpus.is_synthetic:
         paragraphs.append(
             "The corpus is synthetic. Its scores and verdicts show that the code runs, and say "
             "nothing about the papers."

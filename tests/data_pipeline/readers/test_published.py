@@ -129,6 +129,12 @@ def test_an_archive_writes_nothing_outside(tmp_path, write, refusal, monkeypatch
     assert not list(scratch.iterdir())
 
 
+def test_a_link_in_a_tar_is_refused(write, refusal):
+    link = tarfile.TarInfo("a.story")
+    link.type, link.linkname = tarfile.SYMTYPE, "../b.story"
+    assert "holds the link 'a.story'" in refusal(write("a.tar", link.tobuf() + bytes(1024)))
+
+
 def test_a_member_without_a_name_is_refused(write, refusal):
     data = zipped({"a.story": STORY}).replace(b"a.story", bytes(7))
     assert "only paths inside" in refusal(write("a.zip", data))

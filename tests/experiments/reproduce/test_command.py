@@ -1,5 +1,6 @@
 """The command, where it has no model to train."""
 
+import dataclasses
 import json
 
 import pytest
@@ -25,7 +26,7 @@ def refusal(outcome):
         (["--tables=I,VII"], "--tables names 'VII'"),
         (["--nopointer"], "--pointer is fixed"),
         (["--patience=3"], "--patience is fixed"),
-        (["--publishers=bbc"], "but the corpus has: cnn, dm"),
+        (["--publishers=bbc"], "but the rows have: cnn, dm"),
         (["--adopt=deats"], "expected VARIANT=DIR"),
         (["--adopt=best=runs"], "--adopt names 'best'"),
         (["--adopt=deats=nowhere"], "expected a run folder"),
@@ -75,6 +76,13 @@ def test_only_a_finished_like_run_is_adopted(
 ):
     made_up.checkpoint(made_up.study.run(variant), tmp_path / "mine", **progress)
     assert message in refusal(reproduce(f"--adopt=deats={tmp_path / 'mine'}"))
+
+
+def test_decoded_content_does_not_matter_without_the_secondary_encoder(made_up, tmp_path):
+    run = made_up.study.run("no-dem")
+    mine = dataclasses.replace(run, settings=run.settings.replace(decoded_content=True))
+    made_up.checkpoint(mine, tmp_path / "mine")
+    assert run.check(tmp_path / "mine") is None
 
 
 def test_a_users_summaries_are_a_row_and_are_scored_again_when_they_change(

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from experiments.reproduce import store
-from experiments.reproduce.runs import newest_first
+from experiments.training.checkpoints import newest_first
 
 pytestmark = pytest.mark.slow
 
@@ -53,7 +53,7 @@ def report_files(out):
 
 
 def last_weights(run):
-    with np.load(newest_first(run)[0]) as stored:
+    with np.load(newest_first(run / "checkpoints")[0]) as stored:
         return [stored[name] for name in stored if name != "progress"]
 
 
@@ -131,11 +131,11 @@ def test_killed_and_run_again_it_gives_the_same_report(tmp_path):
     subprocess.run([*command, f"--out={unbroken}"], check=True)
     run = killed / "runs" / "no-coverage-seed0"
     with subprocess.Popen([*command, f"--out={killed}", "--jobs=2"]) as process:
-        while not newest_first(run) and process.poll() is None:
+        while not newest_first(run / "checkpoints") and process.poll() is None:
             time.sleep(0.01)
         process.kill()
     with filelock.FileLock(run / ".lock", timeout=30):  # its worker ends with it
-        assert newest_first(run)[0].name < "step-000000200"
+        assert newest_first(run / "checkpoints")[0].name < "step-000000200"
     again = subprocess.run([*command, f"--out={killed}"], capture_output=True, text=True)
     assert again.returncode == 0 and "resuming at step" in again.stderr
     assert report_files(killed) == report_files(unbroken)
