@@ -67,7 +67,7 @@ def test_whatever_is_past_a_limit_is_refused_by_name(tmp_path):
 
 
 def test_standard_input_past_the_limit_is_refused():
-    done = capped("summarize", "--model=lead", given="a" * (MAX_BYTES + 1), timeout=60)
+    done = capped("summarize", "--model=lead", "-", given="a" * (MAX_BYTES + 1), timeout=60)
     assert done.returncode == 1 and "over the limit" in done.stderr
 
 
