@@ -133,19 +133,6 @@ def offers(probabilities: tf.Tensor, size: int) -> tuple[tf.Tensor, tf.Tensor]:
     return values, tf.minimum(words, width - 1)
 
 
-def forbid_repeated_trigrams(
-    probabilities: tf.Tensor, step: tf.Tensor, tokens: tf.Tensor
-) -> tf.Tensor:
-    """Zeroes each word that has already followed a hypothesis's last two."""
-    before, last = (tf.gather(tokens, [tf.maximum(i, 0)], axis=2) for i in (step - 1, step))
-    repeats = (tokens[..., :-2] == before) & (tokens[..., 1:-1] == last)  # [B, N, L - 2]
-    ceilings = 1 - tf.cast(repeats, probabilities.dtype)
-    batch, size, width = tf.unstack(tf.shape(probabilities))
-    places = tf.reshape(tf.range(batch * size) * width, [batch, size, 1]) + tokens[..., 2:]
-    flat = tf.tensor_scatter_nd_min(tf.reshape(probabilities, [-1]), places[..., None], ceilings)
-    return tf.reshape(flat, tf.shape(probabilities))
-
-
 def _append(tokens: tf.Tensor, step: tf.Tensor, word: tf.Tensor) -> tf.Tensor:
     return tf.where(tf.range(tf.shape(tokens)[-1]) == step + 1, word, tokens)
 

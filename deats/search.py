@@ -10,20 +10,13 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from data_pipeline.compiling import compiled
-from data_pipeline.vocabulary import PAD, START, STOP, UNK, Vocabulary
-from deats.beam import Hypothesis, NextToken, beam_search, forbid_repeated_trigrams, offers
+from deats.beam import Hypothesis, NextToken, beam_search, offers
+from deats.constraints import Wording, allowed_words
 from deats.decoding import Decoding
 from deats.layers import Prediction
-from deats.prose import ENDINGS
 
 if TYPE_CHECKING:
     from deats.model import Article, Deats
-
-_NUMBERS = frozenset(
-    "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred "
-    "hundreds thousand thousands million millions billion billions trillion dozen dozens".split()
-)
 
 _SIGNATURE = [tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 0)]
 # Articles times weights. A smaller batch is searched sooner than XLA could compile the search.
@@ -52,16 +45,17 @@ class Search:
 
     def __init__(self, model: "Deats") -> None:
         self.model = model
-        self._traced: dict[tuple[int, bool, bool, bool], Any] = {}
+        self._traced: dict[tuple, Any] = {}
         self._tracing = threading.Lock()
 
     def __call__(self, source: NDArray[np.int32], decoding: Decoding) -> Hypothesis:
         """The best summary of each row of extended ids in `source` `[B, S]`."""
         large = len(source) * self.model.count_params() > _WORTH_COMPILING
-        key = decoding.beam_size, decoding.for_reader, self.model.covered, large
+        rules = decoding.beam_size, decoding.for_reader, decoding.splice_penalty
+        key = *rules, self.model.covered, large
         with self._tracing:
             if key not in self._traced:
-                search = functools.partial(self.graph, *key[:2], large=large)
+                search = functools.partial(self.graph, *rules, large=large)
                 self._traced[key] = tf.function(
                     lambda *given: search(*given), autograph=False
                 ).get_concrete_function(*_SIGNATURE)
@@ -104,6 +98,7 @@ class Search:
         self,
         size: int,
         for_reader: bool,
+        splice_penalty: float,
         source: tf.Tensor,
         least: tf.Tensor,
         most: tf.Tensor,
@@ -112,18 +107,17 @@ class Search:
     ) -> Hypothesis:
         """The search as TensorFlow operations. XLA compiles its steps for a `large` batch."""
         batch, vocabulary = self.model.read(source), self.model.vocabulary
-        endings = [i for i in vocabulary.encode(sorted(ENDINGS)) if i != UNK]
 
         def offered(
             word: Word, source: tf.Tensor, allowed: tf.Tensor, index: tf.Tensor, tokens: tf.Tensor
         ) -> tuple[tf.Tensor, tf.Tensor]:
             probabilities = word.prediction.distribution(word.attention, source) * allowed
+            wording = Wording(vocabulary, index, tokens)
             if for_reader:
-                last = tf.gather(tokens, [index], axis=2)
-                may_end = tf.reduce_any(last == tf.constant(endings, tf.int32), 2, keepdims=True)
-                other_words = tf.range(tf.shape(allowed)[2]) != STOP
-                probabilities = tf.where(may_end | other_words, probabilities, 0)
-                probabilities = forbid_repeated_trigrams(probabilities, index, tokens)
+                probabilities = wording.forbid_stopping_midway(probabilities)
+                probabilities = wording.forbid_repeated_trigrams(probabilities)
+            if splice_penalty:
+                probabilities = wording.discourage_splices(probabilities, source, splice_penalty)
             return offers(probabilities, size)
 
         # Compiling the beam's bookkeeping too would take longer than it saves.
@@ -132,7 +126,7 @@ class Search:
 
         def decoder_for(rows: tf.Tensor) -> NextToken:
             article = self.model.some_of(batch, rows)
-            allowed = _allowed(article.source, vocabulary, for_reader)[:, None]
+            allowed = allowed_words(article.source, vocabulary, for_reader)[:, None]
 
             def next_token(index: tf.Tensor, tokens: tf.Tensor, state: State) -> tuple:
                 opens = (index > 0) & (index % stage_length == 0)
@@ -143,26 +137,3 @@ class Search:
             return next_token
 
         return beam_search(decoder_for, start(batch, size), size, least, most)
-
-
-def _allowed(source: tf.Tensor, vocabulary: Vocabulary, for_reader: bool) -> tf.Tensor:
-    """`[B, V + S]`, 1 for each word that may be written.
-
-    A reader is never shown UNK, nor a name or a number that the article does not have.
-    """
-    free = np.ones(len(vocabulary), np.float32)
-    if for_reader:
-        free[:] = [not _is_specific(spelling) for spelling in vocabulary.spellings]
-    free[[PAD, UNK, START, STOP]] = 0, not for_reader, 0, 1
-    width = len(vocabulary) + tf.shape(source)[1]
-    rows = tf.broadcast_to(tf.range(tf.shape(source)[0])[:, None], tf.shape(source))
-    present = tf.scatter_nd(
-        tf.stack([rows, source], 2),
-        tf.cast(source != PAD, tf.float32),
-        [tf.shape(source)[0], width],
-    )
-    return tf.maximum(tf.sign(present), tf.pad(free, [[0, tf.shape(source)[1]]]))
-
-
-def _is_specific(spelling: str) -> bool:
-    return spelling in _NUMBERS or any(each.isupper() or each.isdigit() for each in spelling)

@@ -61,6 +61,7 @@ class _Graph:
         best = self.search.graph(
             decoding.beam_size,
             decoding.for_reader,
+            decoding.splice_penalty,
             source,
             least,
             most,

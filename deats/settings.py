@@ -14,6 +14,9 @@ class SearchSettings(Checked):
     beam_size: int = setting(4, "hypotheses kept by the search", least=1, most=64)
     min_length: int = setting(35, "fewest tokens in a summary", least=0)
     max_length: int = setting(100, "most tokens in a summary", least=1, most=1000)
+    splice_penalty: float = setting(
+        0.0, "log-probability that a word loses for leaving the article's wording", least=0, most=20
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

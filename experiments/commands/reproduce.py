@@ -23,7 +23,7 @@ from experiments.reproduce.tasks import Task
 
 _SETTINGS = [models.TRAINABLE["deats"].presets["paper"]]
 # What the variants, a fair comparison and the published decoding leave no choice in.
-_FIXED = {*variants.SWITCHES, "patience", "beam_size", "min_length", "max_length"}
+_FIXED = {*variants.SWITCHES, "patience", "beam_size", "min_length", "max_length", "splice_penalty"}
 _SECONDS_BETWEEN_REPORTS = 900
 
 

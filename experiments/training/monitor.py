@@ -18,10 +18,19 @@ from experiments.training.devices import has_gpu
 from experiments.training.schedule import Progress
 from experiments.training.updater import Figures
 
-_STEPS_BEFORE_ESTIMATE = 10
+_STEPS_OF_WARM_UP = 10
+_STEPS_TIMED, _SECONDS_TIMED = 60, 90  # either is enough for an estimate
 _STEPS_TRACED = 5
 _MOST_POINTS = 5000  # on a training curve
 _DAY = 24 * 60 * 60
+
+
+def typical_step(durations: Sequence[float]) -> float | None:
+    """The seconds that a step takes, once enough are timed. Most early steps compile a shape."""
+    enough = len(durations) >= _STEPS_TIMED or sum(durations) >= _SECONDS_TIMED
+    if not enough or len(durations) < _STEPS_OF_WARM_UP:
+        return None
+    return statistics.median(durations[len(durations) // 2 :])
 
 
 class Monitor:
@@ -44,6 +53,7 @@ class Monitor:
         self._curves: dict[str, Curves] = {}
         self._profile, self._traced, self._trace = profile, range(0), contextlib.ExitStack()
         self._durations: list[float] = []
+        self._estimated = False
 
     def say(self, message: str) -> None:
         self._console.print(message, markup=False, highlight=False, emoji=False)
@@ -53,7 +63,7 @@ class Monitor:
         self._task = self._bar.add_task("starting", total=self._steps, completed=progress.position)
         self._clock = time.monotonic()
         if self._profile:  # past the first steps, which trace and compile
-            warm_up = min(_STEPS_BEFORE_ESTIMATE, (self._steps - progress.position) // 2)
+            warm_up = min(_STEPS_OF_WARM_UP, (self._steps - progress.position) // 2)
             self._traced = range(progress.step + warm_up, progress.step + warm_up + _STEPS_TRACED)
         with self._bar, self._trace, contextlib.ExitStack() as stack:
             # A killed run may have plotted steps after its checkpoint, which now come again.
@@ -82,10 +92,10 @@ class Monitor:
         if self._logs and progress.step % -(-self._steps // _MOST_POINTS) == 0:
             speed = {"articles_per_second": self._batch_size / seconds}
             self._curves["train"].add(progress.step, figures | speed)
-        if len(self._durations) < _STEPS_BEFORE_ESTIMATE:
+        if not self._estimated:
             self._durations.append(seconds)
-            if len(self._durations) == _STEPS_BEFORE_ESTIMATE:
-                self._estimate(self._steps - progress.position)
+            if typical := typical_step(self._durations):
+                self._estimate(typical, self._steps - progress.position)
 
     def validated(
         self, progress: Progress, figures: Figures, samples: Sequence[tuple[str, str]]
@@ -101,8 +111,8 @@ class Monitor:
         for curves in self._curves.values():
             curves.flush()
 
-    def _estimate(self, steps_left: int) -> None:
-        seconds = statistics.median(self._durations)
+    def _estimate(self, seconds: float, steps_left: int) -> None:
+        self._estimated = True
         left = datetime.timedelta(seconds=round(seconds * steps_left))
         self.say(f"{self._batch_size / seconds:.1f} articles a second: about {left} to go")
         if left.total_seconds() > _DAY and not has_gpu():

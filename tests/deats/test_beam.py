@@ -3,7 +3,8 @@ import pytest
 import tensorflow as tf
 
 from data_pipeline.vocabulary import PAD, START, STOP, UNK
-from deats.beam import beam_search, forbid_repeated_trigrams, offers
+from deats.beam import beam_search, offers
+from deats.constraints import Wording
 from deats.decoding import Decoding
 from deats.search import Search
 
@@ -30,7 +31,7 @@ def search(chains, size, least, most, block=False, batches=None):
             last = tf.gather(tokens, step, axis=2)
             probabilities = tf.gather(tf.gather(table, rows), last, batch_dims=1)
             if block:
-                probabilities = forbid_repeated_trigrams(probabilities, step, tokens)
+                probabilities = Wording(None, step, tokens).forbid_repeated_trigrams(probabilities)
             return offers(probabilities, size), state
 
         batches.append(len(rows))

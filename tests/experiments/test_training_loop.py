@@ -14,6 +14,7 @@ from data_pipeline import Document, InputWarning, UserError, open_corpus
 from data_pipeline.prepare import prepare
 from data_pipeline.settings import TrainingSettings
 from experiments import train
+from experiments.training.monitor import typical_step
 from experiments.training.schedule import Progress, learning_rate
 from tests.experiments.runs import contents, events
 from tests.experiments.toy import Toy, Worsening
@@ -194,3 +195,10 @@ def test_the_learning_rate_warms_up_and_decays():
 
 def test_the_papers_coverage_phase_is_its_last_3000_steps():
     assert Progress("main").enter_phase({"main": 0, "coverage": 230 / 233}, 233_000) == 230_000
+
+
+def test_the_estimate_of_a_step_passes_over_those_that_compiled():
+    durations = [1.2] * 20 + [0.3] * 40
+    assert typical_step(durations[:30]) is None
+    assert typical_step(durations) == 0.3
+    assert typical_step([30.0] * 3 + [7.0] * 7) == 7

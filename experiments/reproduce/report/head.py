@@ -21,7 +21,7 @@ from experiments.reproduce.study import Study
 
 # Settings that change no tabulated weight, or that the first table gives.
 _UNLISTED = {"seed", "publishers", "patience", "rouge_size", "xla", "validate_every"}
-_UNLISTED |= {"validation_size", "beam_size", "min_length", "max_length"}
+_UNLISTED |= {"validation_size", "beam_size", "min_length", "max_length", "splice_penalty"}
 
 _FAIRNESS = (
     "The DEATS variants share their steps, their batches and the initial weights of their common "
