@@ -25,7 +25,7 @@ def training_with_coverage(bench: Bench) -> Iterator[Row]:
     work, size = "`paper` training, coverage on", bench.count(_DEATS.batch_size)
     result, operations, theirs = _train_deats_and_opennmt(bench, size, coverage=True)
     yield versus(work, _rate(size, result), "OpenNMT-py", theirs, least=2.2)
-    yield _share_of_matrix_rate(bench, "the same, in arithmetic", operations, result, least=0.55)
+    yield _share_of(bench.matrix_rate(), "the same, in arithmetic", operations, result, least=0.55)
     yield Row(
         "the same, peak memory", "with the longest batch", "", result["peak"], "{:.2f} GB", most=4
     )
@@ -113,13 +113,14 @@ def aes_training(bench: Bench) -> Iterator[Row]:
     documents = [[_sentence_lengths(bench.corpus.row(each)) for each in batch] for batch in batches]
     operations = [sum(flops.of_bi_aes(_AES, each) for each in batch) for batch in documents]
     yield Row("Bi-AES `paper` training", _rate(size, result))
-    yield _share_of_matrix_rate(bench, "the same, in arithmetic", operations, result, least=0.55)
+    limit = bench.matrix_rate()
+    yield _share_of(limit, "the same, in arithmetic", operations, result, least=0.55)
     # Words that repeat are convolved once, so the convolutions' count flatters the rate.
     rest = [
         total - sum(flops.of_convolutions(_AES, each) for each in batch)
         for total, batch in zip(operations, documents, strict=True)
     ]
-    yield _share_of_matrix_rate(bench, "the same, with no credit for convolutions", rest, result)
+    yield _share_of(limit, "the same, with no credit for convolutions", rest, result)
 
 
 def extracts(bench: Bench) -> Iterator[Row]:
@@ -235,10 +236,10 @@ def _rate(articles: int, result: Result) -> Figure:
     return Figure([articles / each for each in result["seconds"]], "articles/s", result["peak"])
 
 
-def _share_of_matrix_rate(
-    bench: Bench, work: str, operations: list[int], result: Result, least: float | None = None
+def _share_of(
+    limit: Figure, work: str, operations: list[int], result: Result, least: float | None = None
 ) -> Row:
-    pairs, limit = zip(operations, result["seconds"], strict=True), bench.matrix_rate()
+    pairs = zip(operations, result["seconds"], strict=True)
     ours = Figure([count / seconds / 1e9 for count, seconds in pairs], "GFLOP/s")
     return Row(work, ours, f"NumPy: {limit}", ours.median / limit.median, "{:.0%}", least)
 
