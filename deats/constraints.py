@@ -7,6 +7,7 @@ from data_pipeline.sentences import STOPS
 from data_pipeline.vocabulary import PAD, START, STOP, UNK, Vocabulary
 from deats.prose import ENDINGS
 
+_BREAKS = STOPS | {*",:;)'\"", "--"}  # what a clause may follow
 _NUMBERS = frozenset(
     "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred "
@@ -58,15 +59,15 @@ class Wording:
     ) -> tf.Tensor:
         """Takes up to `penalty` from the log-probability of a word that leaves `source` `[B, S]`.
 
-        Opening a sentence is free, as is a word that follows the sentence's last two somewhere in
-        the source. One that follows only the last costs half, and so does ending the sentence.
+        A sentence's first word is free. So is one that follows the last two somewhere in the
+        source, or follows the first where that opens a clause. One that follows only the last
+        word costs half, and so does ending the sentence.
         """
         stops, source = self._ids(STOPS), source[:, None]
         after_last = (source[..., :-1] == self.last) & (source[..., 1:] != PAD)  # [B, N, S - 1]
-        after_before = tf.pad(source[..., :-2] == self.before, [[0, 0], [0, 0], [1, 0]])
-        in_step = after_before[..., : tf.shape(after_last)[2]] | _among(
-            self.before, [START, *stops]
-        )
+        earlier = tf.pad(source, [[0, 0], [0, 0], [1, 0]], constant_values=START)[..., :-2]
+        opens_clause = _among(earlier[..., None], [START, *self._ids(_BREAKS)])[..., 0]
+        in_step = (earlier == self.before) | _among(self.before, [START, *stops]) & opens_clause
         words = tf.range(tf.shape(probabilities)[2])[:, None]
         elsewhere = tf.where(_among(words, [STOP, *stops])[:, 0], 0.5, 1.0)
         costs = _at_most(

@@ -8,7 +8,7 @@ from data_pipeline import Vocabulary
 from data_pipeline.vocabulary import PAD, START
 from deats.constraints import Wording
 
-ARTICLE = "the dam broke at dawn . the town lies at sea level ."
+ARTICLE = "the dam broke at dawn . the town lies at sea level , so it drowned ."
 
 
 def costs(vocabulary, article, written, padding=2):
@@ -32,7 +32,8 @@ def vocabulary():
         ("broke at", {"dawn": 0, "sea": 0.5, "town": 1, ".": 0.5}),
         ("at dawn", {".": 0, "the": 1}),
         ("the dam broke .", {"sea": 0, "the": 0}),
-        ("the dam broke . at", {"sea": 0, "dawn": 0, "dam": 1}),
+        ("the dam broke . at", {"sea": 0.5, "dawn": 0.5, "dam": 1}),
+        ("the dam broke . so", {"it": 0, "dam": 1}),
     ],
 )
 def test_a_word_pays_for_leaving_the_articles_wording(vocabulary, written, expected):
