@@ -6,6 +6,7 @@ A subcommand is a module of `experiments.commands` with `define_flags(values)` a
 
 import collections
 import contextlib
+import gc
 import importlib
 import inspect
 import io
@@ -41,7 +42,9 @@ def main() -> None:
             stream.reconfigure(errors="replace")  # a console may lack some of a text's letters
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files go
     keep_freed_memory()
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # or Python spends a second at exit collecting TensorFlow's objects
+    sys.exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -11,8 +11,8 @@ from experiments.reproduce.runs import Run
 from experiments.reproduce.study import Study
 
 # Articles a second on one core of an AMD EPYC at each preset's sizes, to train and to decode.
-_ABSTRACTIVE_SPEEDS = {"paper": (2.4, 1), "cpu": (16, 10), "tiny": (150, 40)}
-_EXTRACTIVE_SPEEDS = {"paper": (7, 20), "cpu": (150, 100), "tiny": (500, 200)}
+_ABSTRACTIVE_SPEEDS = {"paper": (4, 2.6), "cpu": (38, 22), "tiny": (150, 40)}
+_EXTRACTIVE_SPEEDS = {"paper": (11, 20), "cpu": (300, 300), "tiny": (500, 300)}
 _READING_SPEED = 300
 _TRACING_SECONDS = 15
 
