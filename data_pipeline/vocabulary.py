@@ -8,7 +8,7 @@ from data_pipeline.corpus import Split
 from data_pipeline.sentences import is_cased
 
 PAD, UNK, START, STOP = range(4)
-_RESERVED = ("[PAD]", "[UNK]", "[START]", "[STOP]")
+RESERVED = ("[PAD]", "[UNK]", "[START]", "[STOP]")
 _ROWS_FOR_SPELLINGS = 5000
 
 
@@ -21,8 +21,8 @@ class Vocabulary:
     """
 
     def __init__(self, spellings: Iterable[str]) -> None:
-        self.spellings = [*_RESERVED, *spellings]
-        self.words = [*_RESERVED, *map(str.lower, self.spellings[len(_RESERVED) :])]
+        self.spellings = [*RESERVED, *spellings]
+        self.words = [*RESERVED, *map(str.lower, self.spellings[len(RESERVED) :])]
         self._ids = {word: index for index, word in enumerate(self.words)}
 
     @classmethod
@@ -48,7 +48,7 @@ class Vocabulary:
                     text.source[a:b] for before, (a, b) in inside if before not in '."?:'
                 )
         usual = {spelling.lower(): spelling for spelling, _ in reversed(written.most_common())}
-        return cls(usual.get(word, word) for word in words[: size - len(_RESERVED)])
+        return cls(usual.get(word, word) for word in words[: size - len(RESERVED)])
 
     @classmethod
     def from_text(cls, text: str) -> Self:
@@ -56,7 +56,7 @@ class Vocabulary:
 
     def to_text(self) -> str:
         """A word a line."""
-        return "\n".join(self.spellings[len(_RESERVED) :])
+        return "\n".join(self.spellings[len(RESERVED) :])
 
     def __len__(self) -> int:
         return len(self.words)

@@ -9,7 +9,7 @@ import numpy as np
 from experiments.evaluation import DUC_INPUTS
 from experiments.reproduce import variants
 from experiments.reproduce.decodings import Decoding
-from experiments.reproduce.report import published
+from experiments.reproduce.report import published, unknown_words
 from experiments.reproduce.report.exhibits import (
     Cell,
     Exhibit,
@@ -82,6 +82,7 @@ def _table_i(results: Results) -> Table:
         f"On {len(study.test.rows):,} test articles. As in the paper, seq2seq+atten, "
         "pointer-generator and pg+cg are Table V's variants without ALL, DEM+RAM and DEM.",
         "The paper has no LEAD-3 row, so that one is quoted from See et al.",
+        *unknown_words.remarks(results, variants.TABLE_I),
     ]
     return Table("table-I", "Table I. ROUGE F1 on the test set", ["Method", *COLUMNS], rows, notes)
 
@@ -172,6 +173,7 @@ def _table_v(results: Results) -> Table:
         "C^d. C^d needs the secondary encoder, and so goes with DEM too. The last column is the "
         "paired difference in the mean of the three scores.",
         f"The paper's figures for {borrowed} are See et al.'s, digit for digit.",
+        *unknown_words.remarks(results, variants.TABLE_V),
     ]
     header = ["Variant", *COLUMNS, "Less DEATS"]
     rows = [row(variant) for variant in variants.TABLE_V]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from experiments.reproduce import variants
-from experiments.reproduce.report import importance, published
+from experiments.reproduce.report import importance, published, unknown_words
 from experiments.reproduce.report.aes_tables import SYSTEMS
 from experiments.reproduce.report.exhibits import (
     Cell,
@@ -159,8 +159,11 @@ def _dual_encoding(results: Results) -> Evidence:
 
 
 def _repetition_avoidance(results: Results) -> Evidence:
-    differences = [_between(results, other, "no-ram") for other in ("deats", "no-dem", "no-pm")]
-    return Evidence(differences, "one seed", _of_seeds(_seed_gap(results)))
+    others = "deats", "no-dem", "no-pm"
+    differences = [_between(results, other, "no-ram") for other in others]
+    unlearned = unknown_words.remarks(results, [*others, "no-ram"])
+    basis = "one seed" + ("; a variant writes mostly UNK" if unlearned else "")
+    return Evidence(differences, basis, [*_of_seeds(_seed_gap(results)), *unlearned])
 
 
 def _swept(results: Results, differences: Sequence[Difference]) -> Evidence:

@@ -73,6 +73,17 @@ def test_ram_must_matter_more_than_each_other_part(made_up, no_pm, word):
     assert verdict(made_up, "RAM").word == word
 
 
+@pytest.mark.parametrize(("summary", "told"), [("[UNK] [UNK], says [UNK].", 1), ("[UNK] says.", 0)])
+def test_a_verdict_says_if_a_variant_writes_mostly_unknown_words(made_up, summary, told):
+    for variant, level in {"deats": 38, "no-dem": 37, "no-ram": 30, "no-pm": 7}.items():
+        made_up.scored(made_up.study.on_test(variant), level)
+    file = made_up.study.on_test("no-pm").summaries
+    file.write_text(file.read_text().replace("=1+1", summary))
+    found = verdict(made_up, "RAM")
+    assert found.word == CONTRADICTED and found.basis.count("mostly UNK") == told
+    assert sum("of DEATS w/o PM (75%)." in remark for remark in found.remarks) == told
+
+
 @pytest.mark.parametrize(
     ("large", "best", "precise"), [(28, SUPPORTED, SUPPORTED), (34, CONTRADICTED, CONTRADICTED)]
 )
