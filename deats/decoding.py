@@ -32,6 +32,9 @@ class Decoding(Options, SearchSettings):
             defaults = {name: getattr(stored, name) for name in names}
         else:
             defaults = {"stage_length": stored.stage_length} | (_DUC if decoding == "duc" else {})
+        most = options.get("max_length")
+        if isinstance(most, int) and 0 < most < defaults.get("min_length", cls.min_length):
+            defaults["min_length"] = most  # a minimum that nobody asked for gives way
         return cls(firm_minimum="min_length" in options, selector=selector).replace(
             **defaults | options
         )
