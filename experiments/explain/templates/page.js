@@ -16,7 +16,8 @@ function show(target) {
   document.getElementById("note").textContent = view.note;
   if (matrix) drawMatrix(view);
   // A word's attention may be out of sight. Sentences stay where they are, under the pointer.
-  if (target.matches("button.attention")) {
+  // Not on loading, since Chrome would then start the Tab order from the cell.
+  if (target.matches("button.attention:is(:hover, :focus)")) {
     shaded[view.shades.indexOf(1)]?.scrollIntoView({ block: "nearest" });
   }
 }
