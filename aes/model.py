@@ -73,7 +73,11 @@ class Extractive(keras.Model):
         initialize([layer for layer in self.layers if layer not in given], settings)
 
     def _document_encoder(self, **arguments: Any) -> keras.layers.Layer:
-        raise NotImplementedError
+        return layers.DocumentEncoder(
+            positions=self.settings.document_length,
+            uniform_attention=self.settings.uniform_attention,
+            **arguments,
+        )
 
     def _extractor(self, **arguments: Any) -> keras.layers.Layer:
         return layers.SentenceExtractor(**arguments)
@@ -160,8 +164,7 @@ class UniAES(Extractive):
     """AES with a document encoder that reads forward (Eq. 2 to 7)."""
 
     def _document_encoder(self, **arguments: Any) -> keras.layers.Layer:
-        positions = self.settings.document_length
-        return layers.DocumentEncoder(positions=positions, bidirectional=False, **arguments)
+        return super()._document_encoder(bidirectional=False, **arguments)
 
 
 @keras.saving.register_keras_serializable("aes")
@@ -169,8 +172,7 @@ class BiAES(Extractive):
     """AES with a document encoder that reads both ways (Eq. 8, 9)."""
 
     def _document_encoder(self, **arguments: Any) -> keras.layers.Layer:
-        positions = self.settings.document_length
-        return layers.DocumentEncoder(positions=positions, bidirectional=True, **arguments)
+        return super()._document_encoder(bidirectional=True, **arguments)
 
 
 @keras.saving.register_keras_serializable("aes")

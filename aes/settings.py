@@ -16,6 +16,7 @@ class Settings(TrainingSettings):
     filters: str = setting(
         "50,100,150,200,200,200,200", "an extractor's convolutions of width 1, of width 2..."
     )
+    uniform_attention: bool = setting(False, "a control: AES attends to all sentences alike")
     document_length: int = setting(60, "sentences that an extractor reads at once", least=1)
     sentence_length: int = setting(50, "tokens that an extractor reads of a sentence", least=1)
 

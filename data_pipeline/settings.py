@@ -78,6 +78,7 @@ class TrainingSettings(Checked):
     initial_accumulator: float = setting(0.1, "Adagrad's starting sum of squares", least=0)
     warmup_steps: int = setting(0, "steps over which the learning rate rises", least=0)
     decay: str = setting("none", "how the learning rate falls", choices=("none", "cosine"))
+    decay_from: float = setting(0.0, "share of --steps before it starts to fall", least=0, most=1)
     clip_norm: float = setting(5.0, "largest global gradient norm; 0 for any", least=0)
     xla: bool = setting(True, "compile with XLA: the loops on a CPU, and the whole step on a GPU")
 

@@ -14,6 +14,7 @@ from data_pipeline.batches import Order, PointerBatch, pointer_batches
 from data_pipeline.compiling import under_xla
 from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
+from data_pipeline.errors import UserError
 from data_pipeline.initial_weights import initialize
 from data_pipeline.inputs import Texts
 from data_pipeline.vocabulary import PAD, START, UNK, Vocabulary
@@ -99,13 +100,16 @@ class Deats(keras.Model):
         self.importance_weights: keras.layers.Layer = None
         self.secondary_encoder: keras.layers.Layer = None
         if settings.secondary_encoder:
-            self.importance_weights = importance_weights or layers.ImportanceWeights(
-                units, size, name="importance"
-            )
+            if settings.importance == "learned":
+                self.importance_weights = importance_weights or layers.ImportanceWeights(
+                    units, size, name="importance"
+                )
             self.secondary_encoder = secondary_encoder or layers.SecondaryEncoder(
                 size, name="secondary"
             )
-        self.decoder = decoder or layers.StagedDecoder(size, name="decoder")
+        self.decoder = decoder or layers.StagedDecoder(
+            size, secondary_into=settings.secondary_into, name="decoder"
+        )
         self.attention = attention or layers.Attention(units, size, name="attention")
         self.pointer_generator = pointer_generator or layers.PointerGenerator(
             words,
@@ -121,9 +125,20 @@ class Deats(keras.Model):
         given = [primary_encoder, importance_weights, secondary_encoder]
         given += [decoder, attention, pointer_generator]
         self.replaced = [part for part, layer in zip(_PARTS, given, strict=True) if layer]
-        initialize([layer for layer in self.layers if layer not in given], settings)
+        self._initialize([layer for layer in self.layers if layer not in given])
+
+    def _initialize(self, own: list[keras.layers.Layer]) -> None:
+        """Draws the weights of the layers in `own`, and then sets those that start otherwise."""
+        settings = self.settings
+        initialize(own, settings)
         for weight, rate in self.slow_weights():
             weight.assign(weight * rate)
+        if self.importance_weights in own and settings.initial_importance:
+            self.importance_weights.start_at(settings.initial_importance)
+        if self.decoder in own and hasattr(self.decoder, "w_m"):
+            self.decoder.w_m.assign(np.eye(*self.decoder.w_m.shape))
+        if self.attention in own and settings.coverage_starts_at_zero:
+            self.attention.w_c.assign(np.zeros(settings.attention_size))
 
     def _build_layers(self) -> None:
         """Traces one word through each layer, so that all have weights before any loop runs."""
@@ -135,7 +150,7 @@ class Deats(keras.Model):
         ids = tf.constant([[UNK]])
         article = self.read(ids)
         state, word = article.encoding.final, self.embed(ids)
-        stage = self.reread(article, state[:, None], 0)
+        stage = self.reread(article, state[:, None], 0, ids)
         states = self.advance(word, state, stage.secondary[:, 0])
         attention = self.attention(article.memory, states, tf.zeros([1, 1, 1]))
         self.predict_word(article, states, attention, word, stage.decoded)
@@ -164,22 +179,39 @@ class Deats(keras.Model):
 
     def _prepared(self, source: tf.Tensor, words: tf.Tensor, encoding: layers.Encoding) -> Article:
         article = Article(source, encoding, self.attention.prepare(encoding.states, source != PAD))
-        if self.secondary_encoder is None:
-            return article
-        return article._replace(
-            for_importance=self.importance_weights.prepare(encoding),
-            for_secondary=self.secondary_encoder.prepare(words),
-        )
+        if self.importance_weights is not None:
+            article = article._replace(for_importance=self.importance_weights.prepare(encoding))
+        if self.secondary_encoder is not None:
+            article = article._replace(for_secondary=self.secondary_encoder.prepare(words))
+        return article
 
-    def reread(self, article: Article, total: tf.Tensor, count: tf.Tensor) -> Stage:
-        """Opens a stage (Eq. 8, 4, 5), given the sum `[B, N, H]` of the `count` states so far."""
+    def reread(
+        self, article: Article, total: tf.Tensor, count: tf.Tensor, target: tf.Tensor | None = None
+    ) -> Stage:
+        """Opens a stage (Eq. 8, 4, 5), given the sum `[B, N, H]` of the `count` states so far.
+
+        `target` `[B, K]` are the stage's reference words, which only the oracle control reads.
+        """
         zero = tf.zeros_like(total)
         real = tf.cast(article.source != PAD, total.dtype)[:, None]
         if self.secondary_encoder is None:
             return Stage(zero, real * zero[..., :1], zero)
         decoded = self.decoder.content(total, count) if self.settings.decoded_content else zero
-        importance = real * self.importance_weights(article.for_importance, decoded)
+        importance = real * self._importance(article, decoded, target)
         return Stage(decoded, importance, self.secondary_encoder(article.for_secondary, importance))
+
+    def _importance(
+        self, article: Article, decoded: tf.Tensor, target: tf.Tensor | None
+    ) -> tf.Tensor:
+        """α by Eq. 4 or by one of its controls, in a shape that broadcasts to `[B, N, S]`."""
+        if self.settings.importance == "learned":
+            return self.importance_weights(article.for_importance, decoded)
+        if self.settings.importance == "constant":
+            return tf.ones_like(decoded[..., :1]) * self.settings.initial_importance
+        if target is None:
+            raise UserError("a model with oracle α reads the reference, so it cannot summarize")
+        upcoming = tf.reduce_any(article.source[:, None] == target[..., None], 1, keepdims=True)
+        return tf.cast(upcoming, decoded.dtype)
 
     def advance(self, words: tf.Tensor, state: tf.Tensor, secondary: tf.Tensor) -> tf.Tensor:
         """The decoder's states `[B, K, H]` after `words` `[B, K, E]` (Eq. 9)."""
@@ -218,7 +250,7 @@ class Deats(keras.Model):
         )
         # No context is fed back, so every state can be found before any attention.
         states, decoded, importance = self._decode_by_stages(
-            article, words, stage_length or self.settings.stage_length
+            article, words, target, stage_length or self.settings.stage_length
         )
         queries = states
         if self.settings.attention_query == "previous":
@@ -248,7 +280,7 @@ class Deats(keras.Model):
         return [tf.scatter_nd(real[:, None], each, tf.shape(target)) for each in results]
 
     def _decode_by_stages(
-        self, article: Article, words: tf.Tensor, stage_length: int
+        self, article: Article, words: tf.Tensor, target: tf.Tensor, stage_length: int
     ) -> tuple[tf.Tensor, ...]:
         """Each step's state and C^d, both `[B, T, H]`, and each stage's α `[B, stages, S]`."""
         batch, steps, _ = keras.ops.shape(words)  # numbers where they are known, as under XLA
@@ -256,10 +288,12 @@ class Deats(keras.Model):
         stages = -(-steps // length)
         words = tf.pad(words, [[0, 0], [0, stages * length - steps], [0, 0]])
         by_stage = tf.reshape(words, [batch, stages, length, self.settings.embedding_size])
-        first = article.encoding.final
+        target = tf.pad(target, [[0, 0], [0, stages * length - steps]], constant_values=PAD)
+        targets, first = tf.reshape(target, [batch, stages, length]), article.encoding.final
 
         def decode(index: tf.Tensor, state: tf.Tensor, total: tf.Tensor, kept: list) -> tuple:
-            stage = self.reread(article, total[:, None], index * length)
+            wanted = tf.gather(targets, index, axis=1)
+            stage = self.reread(article, total[:, None], index * length, wanted)
             states = self.advance(tf.gather(by_stage, index, axis=1), state, stage.secondary[:, 0])
             values = states, stage.decoded[:, 0], stage.importance[:, 0]
             return (
@@ -299,7 +333,13 @@ class Deats(keras.Model):
             per_step["loss"] += self.settings.coverage_weight * per_step["coverage_loss"]
         per_step["generation_probability"] = output.generation
         shares = real / tf.reduce_sum(real, axis=1, keepdims=True)
-        return {name: tf.reduce_sum(shares * value, axis=1) for name, value in per_step.items()}
+        figures = {name: tf.reduce_sum(shares * value, axis=1) for name, value in per_step.items()}
+        if self.secondary_encoder is not None:
+            words = tf.math.count_nonzero(batch.source, axis=1, dtype=real.dtype)
+            by_stage = tf.reduce_sum(output.importance, axis=2) / words[:, None]
+            stage_of = tf.range(tf.shape(real)[1]) // self.settings.stage_length
+            figures["importance"] = tf.reduce_sum(shares * tf.gather(by_stage, stage_of, axis=1), 1)
+        return figures
 
     def phases(self) -> dict[str, float]:
         """The share of the steps at which each phase of training starts."""

@@ -39,6 +39,17 @@ class Settings(SearchSettings, TrainingSettings):
     attention_query: str = setting(
         "current", "which decoder state attends in Eq. 7", choices=("current", "previous")
     )
+    secondary_into: str = setting(
+        "input", "where h^s_m enters the decoder's GRU in Eq. 9", choices=("input", "state")
+    )
+    importance: str = setting(
+        "learned",
+        "α by Eq. 4, or a control: always --initial_importance, or read from the reference",
+        choices=("learned", "constant", "oracle"),
+    )
+    initial_importance: float = setting(
+        0.0, "α before training; 0 draws W_2 and b_2 like other weights", least=0, most=0.99
+    )
     bilinear_rate: float = setting(
         1.0, "share of --init_range and --learning_rate that W_s and W_r of Eq. 4 get", least=0
     )
@@ -55,6 +66,7 @@ class Settings(SearchSettings, TrainingSettings):
     coverage_from: float = setting(
         230 / 233, "share of --steps before coverage comes on", least=0, most=1
     )
+    coverage_starts_at_zero: bool = setting(False, "start Eq. 15's coverage weights at zero")
     short_sources_until: float = setting(
         0.0, "share of --steps that read half of --source_length", least=0, most=1
     )
@@ -66,6 +78,10 @@ class Settings(SearchSettings, TrainingSettings):
                 f"--tied_embeddings needs --bottleneck_size={self.embedding_size}, the size of "
                 f"the embeddings, but it is {self.bottleneck_size}"
             )
+        if self.importance == "constant" and not self.initial_importance:
+            raise UserError("--importance=constant needs an --initial_importance above 0")
+        if self.importance == "oracle" and self.rouge_size:
+            raise UserError("--importance=oracle cannot write summaries: set --rouge_size=0")
 
 
 _PAPER = Settings(

@@ -27,6 +27,7 @@ class DocumentEncoder(keras.layers.Layer):
         positions: The most sentences in a document.
         bidirectional: Whether it is Bi-AES's (Eq. 8, 9) or Uni-AES's (Eq. 2, 7).
         rate, seed: Of the dropout on each LSTM's inputs.
+        uniform_attention: A control, in which every sentence gets the same attention.
     """
 
     def __init__(
@@ -36,14 +37,15 @@ class DocumentEncoder(keras.layers.Layer):
         bidirectional: bool = True,
         rate: float = 0.0,
         seed: int | None = None,
+        uniform_attention: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.units, self.positions, self.bidirectional = units, positions, bidirectional
-        self.rate, self.seed = rate, seed
+        self.rate, self.seed, self.uniform_attention = rate, seed, uniform_attention
         directions = ("forward", "backward")[: 1 + bidirectional]
         self.first = [LSTMCell(units, name=f"first_{way}") for way in directions]
-        self.attention = SelfAttention(units, positions, name="attention")
+        self.attention = SelfAttention(units, positions, uniform_attention, name="attention")
         self.second = [LSTMCell(units, name=f"second_{way}") for way in directions]
         self.dropout = keras.layers.Dropout(rate, seed=seed, name="dropout")
 
@@ -65,7 +67,7 @@ class DocumentEncoder(keras.layers.Layer):
         return Encoding(second, final @ self.bridge if self.bidirectional else final, attention)
 
     def get_config(self) -> dict[str, Any]:
-        names = ("units", "positions", "bidirectional", "rate", "seed")
+        names = ("units", "positions", "bidirectional", "rate", "seed", "uniform_attention")
         return super().get_config() | {name: getattr(self, name) for name in names}
 
 

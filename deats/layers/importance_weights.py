@@ -1,5 +1,6 @@
 """Eq. 4: how much each word matters at this stage."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -35,6 +36,14 @@ class ImportanceWeights(keras.layers.Layer):
         self.b_2 = self.add_weight(shape=(), initializer="zeros", name="b_2")
         self.w_s = self.add_weight(shape=(2 * hidden_size, hidden_size), name="w_s")
         self.w_r = self.add_weight(shape=(hidden_size, hidden_size), name="w_r")
+
+    def start_at(self, importance: float) -> None:
+        """Sets W_2 and b_2 so that every word's α is about `importance`.
+
+        Random weights give an α near 0.5, under which h^s_m remembers only the last few words.
+        """
+        self.w_2.assign(tf.zeros_like(self.w_2))
+        self.b_2.assign(math.log(importance / (1 - importance)))
 
     def prepare(self, encoding: Encoding) -> Words:
         """The part of Eq. 4 that is the same at every stage."""

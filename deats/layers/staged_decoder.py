@@ -13,17 +13,22 @@ from deats.layers.gru_cell import GRUCell
 class StagedDecoder(keras.layers.Layer):
     """A GRU whose first step in a stage also sees the secondary encoder's h^s_m (Eq. 9).
 
-    h^s_m enters the gates and the candidate through extra rows of the cell's kernel, and those
-    rows are fed zeros at the other steps.
+    The paper prints GRU(y_i, [h^d, h^s_m]), whose state has twice the GRU's size. There are two
+    ways to read that.
 
     Args:
         units: H.
         cell: A cell to use in place of a `GRUCell`.
+        secondary_into: With "state", the step starts from W_m [h^d, h^s_m], and W_m starts as
+            [I, 0]. With "input", h^s_m enters through extra rows of the cell's kernel, which are
+            fed zeros at the other steps.
     """
 
-    def __init__(self, units: int, cell: GRUCell | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self, units: int, cell: GRUCell | None = None, secondary_into: str = "input", **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
-        self.units = units
+        self.units, self.secondary_into = units, secondary_into
         self.cell = cell or GRUCell(units, name="cell")
         self.summarizer = keras.layers.Dense(units, activation="tanh", name="content")
         self.summarizer.build((None, units))
@@ -32,6 +37,9 @@ class StagedDecoder(keras.layers.Layer):
         self, words_shape: Sequence[int], secondary_shape: Sequence[int] | None = None
     ) -> None:
         extra_rows = secondary_shape[-1] if secondary_shape else 0
+        if extra_rows and self.secondary_into == "state":
+            shape, extra_rows = (self.units + extra_rows, self.units), 0
+            self.w_m = self.add_weight(shape=shape, initializer="identity", name="w_m")
         self.cell.ensure_built(words_shape[-1] + extra_rows)
 
     def call(
@@ -43,7 +51,10 @@ class StagedDecoder(keras.layers.Layer):
         one, and None in a model with no secondary encoder.
         """
         batch, steps = tf.shape(words)[0], tf.shape(words)[1]
-        if secondary is not None:
+        if secondary is not None and self.secondary_into == "state":
+            opens = tf.reduce_any(secondary != 0, axis=1, keepdims=True)
+            state = tf.where(opens, tf.concat([state, secondary], axis=1) @ self.w_m, state)
+        elif secondary is not None:
             first_only = tf.one_hot(0, steps, dtype=words.dtype)[:, None]
             words = tf.concat([words, secondary[:, None] * first_only], axis=2)
         taken = tf.ones([batch, steps], words.dtype)
@@ -55,7 +66,8 @@ class StagedDecoder(keras.layers.Layer):
         return tf.sign(count) * self.summarizer(total / tf.maximum(count, 1))
 
     def get_config(self) -> dict[str, Any]:
-        return super().get_config() | {"units": self.units, "cell": self.cell}
+        own = {"units": self.units, "cell": self.cell, "secondary_into": self.secondary_into}
+        return super().get_config() | own
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "StagedDecoder":

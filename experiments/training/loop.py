@@ -173,6 +173,7 @@ class _Run:
             measured = self.measure(updater)
         if measured:
             figures, samples = measured
+            self.progress.history.append({"step": self.progress.step, **figures})
             loss, patience = figures["loss"], self.settings.patience
             if self.progress.record_validation(loss, patience, phase_end) and self.chief:
                 self.folder.keep(self.model)

@@ -18,6 +18,7 @@ class Progress:
         bad_validations: Validations since that one.
         dropped: Steps whose gradient was not finite, and `dropped_in_a_row` the latest run of them.
         validation_due: Whether this step is still to be validated, which a signal may put off.
+        history: Each validation's `step` and figures, so that a checkpoint holds its own curves.
     """
 
     phase: str
@@ -28,6 +29,7 @@ class Progress:
     dropped: int = 0
     dropped_in_a_row: int = 0
     validation_due: bool = False
+    history: list[dict[str, float]] = dataclasses.field(default_factory=list)
 
     @property
     def position(self) -> int:
@@ -62,6 +64,7 @@ class Progress:
 
 def learning_rate(settings: TrainingSettings, position: int) -> float:
     rate = settings.learning_rate * min(1, (position + 1) / max(1, settings.warmup_steps))
-    if settings.decay == "cosine":
-        rate *= (1 + math.cos(math.pi * position / settings.steps)) / 2
+    start = settings.decay_from * settings.steps
+    if settings.decay == "cosine" and position > start:
+        rate *= (1 + math.cos(math.pi * (position - start) / (settings.steps - start))) / 2
     return rate
