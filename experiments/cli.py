@@ -31,6 +31,7 @@ COMMANDS = {
     "explain": "write a page that shows how a text was summarized",
     "export": "write DEATS as a SavedModel, for serving",
 }
+_DISTRIBUTED = {"train", "reproduce"}
 _HELP = {"-h", "--help", "-help"}
 _WARNINGS_OF_A_KIND = 5
 
@@ -107,7 +108,20 @@ def _dispatch(arguments: Sequence[str]) -> int | None:
     rest = values(list(arguments))[1:]
     if rest and len(inspect.signature(command.run).parameters) == 1:
         raise UserError(f"unexpected argument {rest[0]!r}: put quotes around a path with spaces")
+    _settle_devices(name)
     return command.run(values, *rest)
+
+
+def _settle_devices(command: str) -> None:
+    """Does what TensorFlow allows only before its runtime starts, as reading a corpus may start it.
+
+    Memory growth is asked of the environment, which loads nothing and reaches child processes.
+    """
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    if command in _DISTRIBUTED and os.environ.get("TF_CONFIG"):
+        from experiments.training import devices
+
+        devices.default_strategy()
 
 
 def tell(message: str) -> None:

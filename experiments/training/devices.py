@@ -12,12 +12,13 @@ from data_pipeline.errors import UserError
 
 @functools.cache
 def default_strategy() -> tf.distribute.Strategy:
-    """Every GPU in sight, on every host that `TF_CONFIG` names; else the CPU."""
-    gpus = tf.config.list_physical_devices("GPU")
-    for gpu in gpus:
-        tf.config.experimental.set_memory_growth(gpu, True)
+    """Every GPU in sight, on every host that `TF_CONFIG` names; else the CPU.
+
+    With `TF_CONFIG`, the first call must come before TensorFlow runs any operation.
+    """
     if os.environ.get("TF_CONFIG"):
         return tf.distribute.MultiWorkerMirroredStrategy()
+    gpus = tf.config.list_physical_devices("GPU")
     return tf.distribute.MirroredStrategy() if len(gpus) > 1 else tf.distribute.get_strategy()
 
 
