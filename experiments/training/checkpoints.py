@@ -51,7 +51,10 @@ def restore(folder: Path, variables: Sequence["keras.Variable"]) -> Progress | N
             variable.assign(value)
         return progress
     if paths:
-        raise UserError(f"no checkpoint in {folder} is whole: delete them to start the run again")
+        raise UserError(
+            f"no checkpoint in {folder} is whole: start another --run, which keeps the best "
+            f"weights with --init_from={folder.parent}"
+        )
     return None
 
 

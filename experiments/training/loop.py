@@ -205,5 +205,5 @@ class _Run:
             self.monitor.flush()
             if self.progress.best_loss == float("inf"):
                 self.folder.keep(self.model)  # until a phase is validated, its latest is its best
-            checkpoints.save(self.folder.checkpoints, self.progress, self.variables)
+            self.folder.save(self.progress, self.variables)
         self.saved_at = time.monotonic()

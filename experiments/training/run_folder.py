@@ -4,6 +4,7 @@ import contextlib
 import dataclasses
 import hashlib
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,9 @@ from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError, check_format
 from data_pipeline.files import LOCK, PARTIAL, hold, read_record, replacing
 from data_pipeline.model_files import MODEL_FILE
+from experiments.training import checkpoints
 from experiments.training.protocol import Trainable
+from experiments.training.schedule import Progress
 
 FORMAT_VERSION = 1
 # A resumed run may change its schedule and how it is watched, but not its model or its batches.
@@ -28,11 +31,13 @@ class RunFolder:
         self.logs = self.path / "logs"
         self._config = self.path / "config.json"
         self._architecture = self.checkpoints / "architecture.json"
+        # Tells a run that was killed before its first checkpoint from one whose own were deleted.
+        self._starting = self.checkpoints / "none-yet"
 
     def config(self) -> dict[str, Any] | None:
         """What the run was started with, or None before its first checkpoint.
 
-        A folder that holds anything but a run is refused.
+        A folder that holds anything but a run, or a model that would be lost, is refused.
         """
         if not self._config.exists():
             ours = {LOCK, PARTIAL + self._config.name}
@@ -42,8 +47,8 @@ class RunFolder:
         config = read_record(self._config)
         check_format(f"the run {self.path}", config.get("format"), FORMAT_VERSION)
         _expect(self._config, config, "model", "corpus", "vocabulary", "settings")
-        if not any(self.checkpoints.glob("step-*")):
-            if self.model.exists() and not self.checkpoints.exists():
+        if not checkpoints.newest_first(self.checkpoints):
+            if self.model.exists() and not self._starting.exists():
                 raise UserError(
                     f"{self.path} has a model and no checkpoints: start another --run with "
                     f"--init_from={self.path}"
@@ -87,6 +92,12 @@ class RunFolder:
         _write(self._config, _config_of(model, corpus))
         self.checkpoints.mkdir(exist_ok=True)
         _write(self._architecture, keras.saving.serialize_keras_object(model))
+        if not checkpoints.newest_first(self.checkpoints):
+            self._starting.touch()
+
+    def save(self, progress: Progress, variables: Sequence[keras.Variable]) -> None:
+        checkpoints.save(self.checkpoints, progress, variables)
+        self._starting.unlink(missing_ok=True)
 
     def keep(self, model: Trainable) -> None:
         with replacing(self.model) as partial:

@@ -17,7 +17,7 @@ from data_pipeline import Corpus, InputWarning, UserError
 from experiments import train
 from experiments.training.updater import Updater
 from tests.disks import disk_full_at, read_only
-from tests.experiments.runs import events, last_checkpoint, outcome
+from tests.experiments.runs import contents, events, last_checkpoint, outcome
 from tests.experiments.toy import Toy
 
 CORPUS = Corpus(pathlib.Path(__file__).parents[1] / "stored" / "1" / "corpus")
@@ -61,6 +61,19 @@ def remains(tmp_path_factory):
 )
 def test_a_kill_inside_a_save_changes_no_weight_best_model_or_curve(remains, unbroken, name):
     assert_resumes(remains[name], unbroken)
+
+
+@pytest.mark.parametrize("until", [2, None])
+@pytest.mark.parametrize("lose", [pathlib.Path.unlink, lambda path: os.truncate(path, 9)])
+@pytest.mark.filterwarnings("ignore:.* is damaged")
+def test_a_model_that_has_lost_its_checkpoints_is_never_replaced(tmp_path, lose, until):
+    train(toy(), CORPUS, tmp_path, until=until)
+    for checkpoint in tmp_path.glob("checkpoints/*.npz"):
+        lose(checkpoint)
+    before = contents(tmp_path)
+    with pytest.raises(UserError, match=f"--init_from={tmp_path}$"):
+        train(toy(), CORPUS, tmp_path)
+    assert contents(tmp_path) == before
 
 
 def test_a_kill_loses_at_most_a_tenth_of_the_run(remains):

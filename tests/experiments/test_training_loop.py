@@ -106,6 +106,7 @@ def test_a_validation_that_was_plotted_but_not_saved_is_plotted_once(corpus, tmp
     for _ in range(2):
         train(Toy(), corpus, tmp_path, validate_first=True, until=0)
         (tmp_path / "checkpoints" / "step-000000000.npz").unlink()
+        (tmp_path / "model.keras").unlink()
     assert list(events(tmp_path, "validation")["loss"]) == [0]
 
 
