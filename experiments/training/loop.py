@@ -12,10 +12,11 @@ import tensorflow as tf
 
 from data_pipeline.compiling import without_xla
 from data_pipeline.corpus import Corpus
-from data_pipeline.errors import InputWarning, UserError
+from data_pipeline.errors import InputWarning
 from data_pipeline.sampling import BatchOrder, batches_in_turn
 from experiments.evaluation import mean_f1
 from experiments.training import checkpoints, devices, rows
+from experiments.training.divergence import MOST_BAD_STEPS_IN_A_ROW, Diverged, Watch
 from experiments.training.monitor import Monitor
 from experiments.training.pause import Pause
 from experiments.training.protocol import Trainable
@@ -23,16 +24,8 @@ from experiments.training.run_folder import RunFolder
 from experiments.training.schedule import Progress, learning_rate
 from experiments.training.updater import Figures, Step, Updater, make_optimizer
 
-_MOST_DROPPED_IN_A_ROW = 20
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 _SAMPLES_SHOWN = 4
-
-
-class Diverged(UserError):
-    """A run that cannot go on, since its numbers are no longer finite."""
-
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"{cause}: start another run with a lower --learning_rate")
 
 
 def train(
@@ -92,6 +85,7 @@ class _Run:
         # A model's variables include the state of its dropout seeds.
         self.variables = [*model.variables, *self.optimizer.variables]
         self.progress = checkpoints.restore(folder.checkpoints, self.variables) or start
+        self.watch = Watch(self.progress)
         model.phase = self.progress.phase
         self.saved_at = time.monotonic()
 
@@ -141,6 +135,8 @@ class _Run:
             stop = stop or pause.is_past(progress.step) or (self.alone and pause.interrupted)
             if due or stop or self.checkpoint_is_due():
                 self.save()
+        if self.chief and progress.has_reached(end):
+            self.watch.phase_ended()
         return stop
 
     def step(self, updater: Updater, batches: Iterator[Any], phase_end: int, pause: Pause) -> bool:
@@ -160,11 +156,13 @@ class _Run:
         progress.step += 1
         progress.dropped += not step.applied
         progress.dropped_in_a_row = 0 if step.applied else progress.dropped_in_a_row + 1
-        if progress.dropped_in_a_row >= _MOST_DROPPED_IN_A_ROW:
+        if progress.dropped_in_a_row >= MOST_BAD_STEPS_IN_A_ROW:
             raise Diverged(
-                f"the gradient was not finite for {_MOST_DROPPED_IN_A_ROW} steps in a row, up to "
+                f"the gradient was not finite for {MOST_BAD_STEPS_IN_A_ROW} steps in a row, up to "
                 f"step {progress.step}"
             )
+        if step.applied:
+            self.watch.trained(step.figures["loss"])
 
     def validate(self, updater: Updater, phase_end: int, pause: Pause) -> None:
         """Records a validation, or leaves it due if a signal comes first."""
@@ -173,6 +171,7 @@ class _Run:
             measured = self.measure(updater)
         if measured:
             figures, samples = measured
+            self.watch.validated(figures["loss"])
             self.progress.history.append({"step": self.progress.step, **figures})
             loss, patience = figures["loss"], self.settings.patience
             if self.progress.record_validation(loss, patience, phase_end) and self.chief:
@@ -203,7 +202,7 @@ class _Run:
             if not all(np.isfinite(weight).all() for weight in self.model.trainable_variables):
                 raise Diverged(f"the weights overflowed by step {self.progress.step}")
             self.monitor.flush()
-            if self.progress.best_loss == float("inf"):
+            if self.progress.best_loss == float("inf") and not self.watch.soaring:
                 self.folder.keep(self.model)  # until a phase is validated, its latest is its best
             self.folder.save(self.progress, self.variables)
         self.saved_at = time.monotonic()

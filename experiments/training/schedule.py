@@ -18,6 +18,7 @@ class Progress:
         bad_validations: Validations since that one.
         dropped: Steps whose gradient was not finite, and `dropped_in_a_row` the latest run of them.
         validation_due: Whether this step is still to be validated, which a signal may put off.
+        first_loss: The loss of this phase's first batch, by which divergence is judged.
         history: Each validation's `step` and figures, so that a checkpoint holds its own curves.
     """
 
@@ -29,6 +30,7 @@ class Progress:
     dropped: int = 0
     dropped_in_a_row: int = 0
     validation_due: bool = False
+    first_loss: float | None = None
     history: list[dict[str, float]] = dataclasses.field(default_factory=list)
 
     @property
@@ -48,6 +50,7 @@ class Progress:
         index = next(i for i in range(current, len(names)) if not self.has_reached(ends[i]))
         if names[index] != self.phase:  # a new phase has another loss, so its best starts anew
             self.phase, self.best_loss, self.bad_validations = names[index], math.inf, 0
+            self.first_loss = None
         return max(ends[index], self.position)
 
     def record_validation(self, loss: float, patience: int, phase_end: int) -> bool:

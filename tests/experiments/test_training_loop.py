@@ -26,6 +26,20 @@ class Poisoned(Toy):
         return poison * super().loss_of(guess, batch, progress, training)
 
 
+@keras.saving.register_keras_serializable("test")
+class Scripted(Toy):
+    """Has `losses` in turn, over and over, and `held_out` at every validation."""
+
+    def __init__(self, phase="first", losses=(1,), held_out=1, **changes):
+        super().__init__(phase, **{"steps": 40, "validate_every": 100} | changes)
+        self.losses_in_turn, self.held_out = np.resize(np.float32(losses), 41), float(held_out)
+
+    def loss_of(self, guess, batch, progress, training):
+        step = tf.cast(tf.round(40 * progress), tf.int32)
+        loss = tf.gather(self.losses_in_turn, step) if training else self.held_out
+        return loss + guess - tf.stop_gradient(guess) + 0 * batch
+
+
 @pytest.fixture(scope="module")
 def corpus():
     return open_corpus("demo")
@@ -85,6 +99,41 @@ def test_a_step_that_is_not_finite_is_dropped_and_many_stop_the_run(corpus, tmp_
     assert np.isfinite(model.table).all()
     with pytest.raises(UserError, match="not finite for 20 steps in a row"):
         train(Poisoned(steps=100, validate_every=100), corpus, tmp_path / "many")
+
+
+@pytest.mark.parametrize(
+    ("losses", "held_out", "cause"),
+    [
+        ([6] + [61] * 39, 6, "the loss rose from 6 to 61 by step 21"),
+        ([6], 61, "the validation loss rose from 6 to 61 by step 30"),
+        ([6], math.nan, "the validation loss is nan at step 30"),
+    ],
+)
+def test_a_run_that_diverges_fails_however_it_was_paused(corpus, tmp_path, losses, held_out, cause):
+    train(Scripted(losses=losses, held_out=held_out), corpus, tmp_path, until=1)
+    with pytest.raises(UserError, match=f"^training diverged, as {cause}: .* --learning_rate"):
+        train(Scripted(losses=losses, held_out=held_out), corpus, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("losses", "held_out"),
+    [([6] + [500] * 19, 6), ([900], 1000), ([0.001, 0.5], 1.5), ([1] * 30 + [99] * 10, 1)],
+    ids=["noisy", "high from the start", "an easy first batch", "a phase with another loss"],
+)
+@pytest.mark.filterwarnings("error::data_pipeline.InputWarning")
+def test_a_healthy_run_is_not_taken_for_a_diverged_one(corpus, tmp_path, capsys, losses, held_out):
+    train(Scripted(losses=losses, held_out=held_out), corpus, tmp_path)
+    assert "finished at step 40" in capsys.readouterr().err
+
+
+def test_a_phase_that_ends_worse_than_it_began_gets_a_warning(corpus, tmp_path):
+    with pytest.warns(InputWarning, match="the loss rose from 6 to 13 by step 30"):
+        train(Scripted(losses=[6], held_out=13), corpus, tmp_path, until=30)
+
+
+def test_a_phase_that_soars_leaves_the_best_model_of_the_one_before(corpus, tmp_path):
+    train(Scripted(losses=[6] * 31 + [500] * 9), corpus, tmp_path, until=37)
+    assert best(tmp_path).phase == "first"
 
 
 def test_weights_that_overflow_are_never_saved(corpus, tmp_path):
