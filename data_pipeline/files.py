@@ -115,8 +115,11 @@ def check_expansion(size: int, packed_size: int, name: str) -> None:
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Gives a path to write to, which takes the place of `path` once it is whole and on disk."""
+def replacing(path: Path, *, salvage: bool = False) -> Iterator[Path]:
+    """Gives a path to write to, which takes the place of `path` once it is whole and on disk.
+
+    With `salvage`, what was written there is left in place after Ctrl-C, as it is after a kill.
+    """
     partial = path.with_name(PARTIAL + path.name)
     try:
         with naming(path):
@@ -124,8 +127,10 @@ def replacing(path: Path) -> Iterator[Path]:
             with partial.open("rb+") as file:
                 os.fsync(file.fileno())
         partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    except BaseException as error:
+        if not (salvage and isinstance(error, KeyboardInterrupt)):
+            partial.unlink(missing_ok=True)
+        raise
 
 
 def hold(folder: Path, refusal: str) -> contextlib.AbstractContextManager:

@@ -2,14 +2,18 @@
 
 import contextlib
 import json
+import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
 
 from data_pipeline.errors import UserError
-from data_pipeline.files import naming
+from data_pipeline.files import naming, replacing
 from data_pipeline.model_files import MODEL_FILE
+from data_pipeline.readers.folders import is_pipe
+from data_pipeline.readers.inputs import STANDARD_INPUT
 from experiments.evaluation import as_lines
 
 
@@ -20,10 +24,12 @@ def check_destination(out: str | None, model: str | None, inputs: Iterable[str |
     path = Path(out).resolve()
     if path.is_dir() or not path.parent.is_dir():
         raise UserError(f"--out is {out}: expected a file in a folder that exists")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise UserError(f"--out is {out}, which is read-only: name another")
     # Of a run folder only its own files are kept, since summaries are well placed beside them.
     in_run = [f"{model}/{name}" for name in (MODEL_FILE, "config.json", "checkpoints")]
     for name in filter(None, [*inputs, *(in_run if model and Path(model).is_dir() else [model])]):
-        source = Path(name)
+        source = Path("/dev/stdin" if name == STANDARD_INPUT and path.is_file() else name)
         if path.is_relative_to(source.resolve()) or (
             path.exists() and source.exists() and path.samefile(source)
         ):
@@ -31,13 +37,29 @@ def check_destination(out: str | None, model: str | None, inputs: Iterable[str |
 
 
 @contextlib.contextmanager
-def opened(out: str | None) -> Iterator[TextIO]:
+def opened(out: str | None, *, growing: bool = False) -> Iterator[TextIO]:
+    """Standard output, or the file `out`. An earlier file stays until the new one is whole.
+
+    A `growing` output is of use unfinished. It is written in place if it is new, and else is left
+    beside the earlier file by an interruption.
+    """
     if out is None:
         yield sys.stdout
         return
     path = Path(out)
-    with naming(path), path.open("w", encoding="utf-8", errors="backslashreplace") as file:
-        yield file
+    with naming(path), contextlib.ExitStack() as stack:
+        target = path
+        if not _is_stream(path) and (path.exists() or not growing):
+            target = stack.enter_context(replacing(path.resolve(), salvage=growing))
+        with target.open("w", encoding="utf-8", errors="backslashreplace") as file:
+            if target != path and path.exists():
+                shutil.copymode(path, target)
+            yield file
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether it is a pipe, a device or an open descriptor, which cannot be replaced."""
+    return is_pipe(path) or str(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))
 
 
 def json_line(name: str, sentences: Sequence[str], file: TextIO) -> str:

@@ -49,9 +49,9 @@ def run(values: flags.FlagValues, *paths: str) -> int:
         model, options = models.load(values.model), setting_flags.given(values, models.OPTIONS)
         options |= models.selection(values.select, model)
         advice = _ADVICE if models.is_abstractive(model) else ""
-        model.summarize([], **options)  # a wrong option is refused before --out is emptied
+        model.summarize([], **options)  # a wrong option is refused before --out is made
         several = len(group) > 1
-        with summary_output.opened(values.out) as file:
+        with summary_output.opened(values.out, growing=True) as file:
             while group:
                 for document, summary in zip(group, _summaries(model, group, options), strict=True):
                     if not summary.tokens_in_source:

@@ -5,11 +5,14 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import aes
 from tests.disks import disk_full_at
+
+STORED_CORPUS = Path(__file__).parents[1] / "stored" / "1" / "corpus"
 
 
 @pytest.fixture
@@ -34,6 +37,62 @@ def test_a_full_disk_names_the_output(cli, corpus, tmp_path):
     with disk_full_at(50):
         result = cli("summarize", "--model=lead", f"--out={out}", path)
     assert result == (1, "", f"deats: error: {out}: File too large\n")
+
+
+@pytest.mark.parametrize("line", [["summarize"], ["evaluate", "--data"]], ids=lambda line: line[0])
+def test_a_full_disk_leaves_the_earlier_output(cli, tmp_path, line):
+    (out := tmp_path / "out.txt").write_text("Earlier work.")
+    with disk_full_at(20):
+        status, _, error = cli(*line, STORED_CORPUS, "--model=lead", f"--out={out}")
+    assert (status, error) == (1, f"deats: error: {out}: File too large\n")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["Earlier work."]
+
+
+def test_an_interrupted_summarize_leaves_its_work_beside_the_earlier_output(
+    cli, corpus, tmp_path, monkeypatch
+):
+    def summarize(self, texts, real=aes.Lead.summarize):
+        texts = list(texts)
+        if any(text.source == "Stop." for text in texts):
+            raise KeyboardInterrupt
+        return real(self, texts)
+
+    monkeypatch.setattr(aes.Lead, "summarize", summarize)
+    (out := tmp_path / "out.jsonl").write_text("Earlier work.")
+    path = corpus(["Hi."] * 300 + ["Stop."])
+    assert cli("summarize", "--model=lead", "--format=jsonl", f"--out={out}", path)[0] == 130
+    assert out.read_text() == "Earlier work."
+    assert (tmp_path / ".partial-out.jsonl").read_text().count("\n") == 256
+
+
+def test_a_replaced_output_keeps_its_link_and_its_permissions(cli, corpus, tmp_path):
+    (out := tmp_path / "out.txt").touch(0o600)
+    (link := tmp_path / "link.txt").symlink_to(out)
+    assert cli("summarize", "--model=lead", f"--out={link}", corpus(["Hi."]))[0] == 0
+    assert link.is_symlink() and (out.read_text(), out.stat().st_mode & 0o777) == ("Hi.\n", 0o600)
+
+
+def test_a_pipe_is_written_and_not_replaced(cli, corpus, tmp_path):
+    os.mkfifo(out := tmp_path / "pipe")
+    with os.fdopen(os.open(out, os.O_RDONLY | os.O_NONBLOCK)) as pipe:
+        cli("summarize", "--model=lead", f"--out={out}", corpus(["Hi."]))
+        assert pipe.read() == "Hi.\n"
+
+
+def test_an_open_descriptor_is_written_and_not_replaced(cli, corpus, tmp_path):
+    with (tmp_path / "log.txt").open("w+") as log:
+        cli("summarize", "--model=lead", f"--out=/dev/fd/{log.fileno()}", corpus(["Hi."]))
+        assert log.read() == "Hi.\n"
+
+
+@pytest.mark.parametrize("name", ["summarize", "explain"])
+def test_the_file_behind_standard_input_is_not_overwritten(tmp_path, name):
+    (path := tmp_path / "b.txt").write_text("The ferry left.")
+    with path.open() as given:
+        command = [sys.executable, "-m", "experiments", name, f"--out={path}", "-"]
+        done = subprocess.run(command, stdin=given, capture_output=True, text=True)
+    assert done.returncode == 1 and "is or lies in the input" in done.stderr
+    assert path.read_text() == "The ferry left."
 
 
 def test_summaries_reach_the_disk_as_they_are_made(cli, corpus, tmp_path, monkeypatch):
