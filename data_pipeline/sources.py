@@ -22,7 +22,7 @@ from data_pipeline.readers.inputs import DEFAULTS
 from data_pipeline.tokenizer import TOKENIZER_VERSION
 
 DEMO = "demo"
-READERS_VERSION = 1  # raise it when a reader or the demo comes to give other documents
+READERS_VERSION = 2  # raise it when a reader or the demo comes to give other documents
 
 Progress = Callable[[Iterable[Document]], Iterable[Document]]
 

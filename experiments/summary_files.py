@@ -15,9 +15,12 @@ from data_pipeline.corpus import Split
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.files import read_text
 from data_pipeline.readers.checks import check_length
+from data_pipeline.readers.columns import matching
+from data_pipeline.readers.tags import untag
 from data_pipeline.text import tokenize
 
 _JSON_START = re.compile(r"""\s*(\[\s*)?\{\s*["']""")
+_LIKE_AN_ID = re.compile(r"[\s_-](?i:id)$|[a-z]I[dD]$")  # doc_id, articleId
 _EXPECTED = 'expected JSON Lines of {"id": ..., "summary": "..."}, or text with a summary a line'
 
 
@@ -29,7 +32,7 @@ class SummaryFile:
         path: Where they were read.
         ids: Each row's id, or None for each if the file has none.
         texts: Each row's summary.
-        plain: Whether the file is plain text, which does not mark sentences.
+        plain: Whether the file is plain text, which marks sentences only if it has tags.
         blank_tail: The blank lines after a plain file's rows, which may stand for empty summaries.
     """
 
@@ -49,8 +52,9 @@ class SummaryFile:
             ids: The other side's ids, or None for each of its rows.
             source: The other side's name, for messages.
         """
-        if None not in self.ids and None not in ids and list(ids) != list(self.ids):
-            return replace(self, ids=ids, texts=self._by_id(ids, source))
+        wanted = [name and _composed(name) for name in ids]
+        if None not in self.ids and None not in wanted and wanted != list(self.ids):
+            return replace(self, ids=ids, texts=self._by_id(wanted, source))
         if not len(self) <= len(ids) <= len(self) + self.blank_tail:
             raise UserError(
                 f"{self.path} has {len(self):,} rows and {source} has {len(ids):,}: expected "
@@ -66,9 +70,9 @@ class SummaryFile:
         return dict(zip(rows.numbers.tolist(), texts, strict=True))
 
     def sentences(self) -> list[list[str]]:
-        """Each summary's sentences, in its own characters. Only plain text is split here."""
+        """Each summary's sentences, in its own characters. Only untagged plain text is split."""
         if self.plain:
-            return [_split(text) for text in self.texts]
+            return [text.split("\n") if "\n" in text else _split(text) for text in self.texts]
         sample = self.texts[:100]
         unbroken = not any("\n" in text.strip() for text in self.texts)
         if unbroken and sum(len(_split(text)) > 1 for text in sample) > len(sample) / 2:
@@ -110,7 +114,7 @@ def read_summaries(path: Path) -> SummaryFile:
         check_length(len(line), f"{path}, line {number}")
     if path.suffix.lower() not in (".json", ".jsonl") and not _JSON_START.match(text):
         count = written[-1][0]
-        texts = [_composed(line) for line in lines[:count]]
+        texts = [untag(_composed(line)) for line in lines[:count]]
         return SummaryFile(path, [None] * count, texts, plain=True, blank_tail=len(lines) - count)
 
     rows = [_parse_row(line, f"{path}, line {number}") for number, line in written]
@@ -118,6 +122,9 @@ def read_summaries(path: Path) -> SummaryFile:
     if None in ids and set(ids) != {None}:
         number = written[ids.index(None)][0]
         raise UserError(f'{path}, line {number} has no "id": expected one in every row, or in none')
+    if None in ids and (others := list(filter(_LIKE_AN_ID.search, json.loads(written[0][1])))):
+        message = f'{path} has {others[0]!r:.40} and no "id", so its rows pair by position'
+        warnings.warn(message, InputWarning, stacklevel=2)
     return SummaryFile(path, ids, [summary for _, summary in rows], plain=False)
 
 
@@ -130,12 +137,14 @@ def _parse_row(line: str, place: str) -> tuple[str | None, str]:
         raise UserError(f"{place} is past the limit on nesting or on a number's digits") from None
     if not isinstance(row, dict):
         raise UserError(f"{place} is not a JSON object: {_EXPECTED}")
-    if "summary" not in row:
+    names, summaries = ([row[key] for key in matching([each], row)] for each in ("id", "summary"))
+    if not summaries:
         raise UserError(f'{place} has the keys {list(row)} and no "summary": {_EXPECTED}')
-    if not isinstance(row["summary"], str):
-        found = json.dumps(row["summary"])
+    if not isinstance(summaries[0], str):
+        found = json.dumps(summaries[0])
         raise UserError(f'{place} has {found:.40} for its "summary": expected a string')
-    return None if row.get("id") is None else _composed(str(row["id"])), _composed(row["summary"])
+    name = _composed(str(names[0]).strip()) if names and names[0] is not None else None
+    return name, untag(_composed(summaries[0]))
 
 
 def _composed(text: str) -> str:

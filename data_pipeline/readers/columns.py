@@ -1,5 +1,7 @@
 """Turns rows of named values into documents, whatever kind of table they came from."""
 
+import collections
+import math
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -13,13 +15,18 @@ Record = tuple[str, Mapping[str, Any]]  # where it is, for messages, and its val
 
 # Of several in one table, the earliest here is read.
 _USUAL_NAMES = {
-    "article": "article document text story content body dialogue source src input",
+    "article": "article document text story content body dialogue full_text fulltext "
+    "article_text source src input",
     "highlights": "highlights summary summaries abstract target tgt references reference "
     "highlight headline headlines output",
     "id": "id",
     "publisher": "publisher",
     "split": "split",
 }
+# A usual name may head something else, as `source` does a publisher and `target` a class. So a
+# column is doubted if its cells have at most these characters, and an unread one's far more.
+_DOUBTED_UP_TO = {"article": math.inf, "highlights": 12}
+_FAR_MORE = 3
 
 
 def table(
@@ -36,11 +43,17 @@ def table(
 
 
 def candidates(role: str, names: Iterable[str], options: ReadOptions) -> list[str]:
-    """The `names` that may be the column for `role`, in any letter case and however spaced."""
+    """The `names` that may be the column for `role`, the likeliest first."""
     asked = getattr(options, f"{role}_column", None)
-    known = {_plain(name): name for name in names}
-    wanted = [_plain(asked)] if asked else _USUAL_NAMES[role].split()
-    return [known[name] for name in wanted if name in known]
+    return matching([asked] if asked else _USUAL_NAMES[role].split(), names)
+
+
+def matching(wanted: Iterable[str], names: Iterable[str]) -> list[str]:
+    """The `names` that are `wanted` in any letter case and however spaced, in the order wanted."""
+    spellings = collections.defaultdict(list)
+    for name in names:
+        spellings[_plain(name)].append(name)
+    return [name for each in wanted for name in sorted(spellings[_plain(each)], key=each.__ne__)]
 
 
 def documents(
@@ -48,12 +61,16 @@ def documents(
 ) -> Iterator[Document]:
     """The documents of the table `name`, which must have summaries if `paired`."""
     known: dict[tuple[str, ...], dict[str, str]] = {}
+    sizes: collections.Counter[str] = collections.Counter()  # each column's characters
     for number, (place, row) in enumerate(records, 1):
         names = tuple(row)
         if names not in known:
             known[names] = find(names, place, options, paired)
         columns = known[names]
         values = {role: row[column] for role, column in columns.items()}
+        for column, cell in row.items():
+            if isinstance(cell, str) or column in columns.values():
+                sizes[column] += len(str(cell))
         yield Document(
             _label(values.get("id")) or f"{name}:{number}",
             _text(values["article"], place, columns["article"], "\n\n"),
@@ -61,6 +78,8 @@ def documents(
             _label(values.get("publisher")),
             _split(values["split"], place) if "split" in values else split,
         )
+    if known:
+        _doubt(name, columns, {column: size / number for column, size in sizes.items()}, options)
 
 
 def find(names: tuple[str, ...], place: str, options: ReadOptions, paired: bool) -> dict[str, str]:
@@ -79,8 +98,25 @@ def find(names: tuple[str, ...], place: str, options: ReadOptions, paired: bool)
             )
         if len(found) > 1:
             message = f"{place} has {found[0]!r} and {found[1]!r}: reading the first as the {role}"
-            warnings.warn(f"{message} (--{role}_column chooses)", InputWarning, stacklevel=2)
+            advice = f" (--{role}_column chooses)" if hasattr(options, f"{role}_column") else ""
+            warnings.warn(message + advice, InputWarning, stacklevel=2)
     return columns
+
+
+def _doubt(name: str, read: dict[str, str], sizes: dict[str, float], options: ReadOptions) -> None:
+    """Warns of a column that was `read` for its name alone, if the cells' mean `sizes` belie it."""
+    unread = [column for column in sizes if column not in read.values()]
+    if (longest := max(unread, key=sizes.__getitem__, default=None)) is None:
+        return
+    for role, most in _DOUBTED_UP_TO.items():
+        guessed = role in read and not getattr(options, f"{role}_column")
+        if guessed and (size := sizes[read[role]]) < min(most, sizes[longest] / _FAR_MORE):
+            warnings.warn(
+                f"{name}: read {read[role]!r} as the {role}, but it has {size:,.0f} characters a "
+                f"row and {longest!r:.40} has {sizes[longest]:,.0f} (--{role}_column chooses)",
+                InputWarning,
+                stacklevel=2,
+            )
 
 
 def _plain(name: str) -> str:

@@ -1,6 +1,7 @@
 """Reads a corpus: articles with their summaries, in whichever format a source turns out to be."""
 
 import contextlib
+import dataclasses
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from data_pipeline.readers.checks import checked
 from data_pipeline.readers.folders import walk
 from data_pipeline.readers.formats import FORMATS, Format
 from data_pipeline.readers.inputs import DEFAULTS, File, ReadOptions, Source, warn_of
+from data_pipeline.readers.tags import untag
 
 _NOTES = r"(readme|licen[cs]e)(\.md|\.txt)?|dataset_(infos?|dict)\.json"
 
@@ -21,6 +23,7 @@ def read_corpus(source: str, options: ReadOptions = DEFAULTS) -> Iterator[Docume
     first: dict[bool, Document] = {}  # with a split, and without
     usable = False
     for document in checked(read(source, options), source):
+        document = dataclasses.replace(document, references=tuple(map(untag, document.references)))
         first.setdefault(document.split is not None, document)
         if len(first) == 2:
             raise UserError(

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
 from data_pipeline.readers.inputs import File, Source, warn_of
-from data_pipeline.readers.pointer_generator import untag
 
 _ARTICLE = r"(?<![a-z])(?:source|src|article|document)s?(?![a-z])"
 _SUMMARY = r"(?<![a-z])(?:targets?|tgt|titles?|summary|summaries|highlights)(?![a-z])"
@@ -26,7 +25,7 @@ def read(source: Source) -> Iterator[Document]:
                 "such as train.source and train.target"
             )
         for row_id, article, summaries in aligned(file, [target] if target else []):
-            yield Document(row_id, article, tuple(map(untag, summaries)), split=file.split)
+            yield Document(row_id, article, tuple(summaries), split=file.split)
     warn_of("skipped files of summaries that have no file of articles", list(targets.values()))
 
 

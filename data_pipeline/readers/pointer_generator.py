@@ -1,7 +1,6 @@
 """The `.bin` chunks of See et al.'s pointer-generator."""
 
 import itertools
-import re
 from collections.abc import Iterator
 
 from google.protobuf.empty_pb2 import Empty
@@ -26,11 +25,6 @@ def read(source: Source) -> Iterator[Document]:
             yield from _read_chunk(file)
 
 
-def untag(summary: str) -> str:
-    """A sentence a line, where `<s>` or `<t>` tags enclose them."""
-    return "\n".join(filter(None, map(str.strip, re.split("</?[st]>", summary))))
-
-
 def _read_chunk(file: File) -> Iterator[Document]:
     with files.opened(file.path, str(file)) as stream:
         for number in itertools.count(1):
@@ -42,7 +36,7 @@ def _read_chunk(file: File) -> Iterator[Document]:
                 raise UserError(f"{place} is cut short or of another format: {_EXPECTED}")
             file.check_expansion(stream.tell())
             article, abstract = (files.decode(text, place) for text in _texts(record, place))
-            yield Document(f"{file.place}:{number}", article, (untag(abstract),), split=file.split)
+            yield Document(f"{file.place}:{number}", article, (abstract.strip(),), split=file.split)
 
 
 def _texts(example: bytes, place: str) -> tuple[bytes, bytes]:

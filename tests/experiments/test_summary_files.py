@@ -52,6 +52,27 @@ def test_rows_pair_by_id_whether_it_is_a_number_or_a_string(read):
     assert read(rows("b", 7)).paired_with(["7", "b"], "corpus").texts == ["about 7", "about b"]
 
 
+def test_keys_and_ids_match_as_in_a_corpus(read):
+    file = read([{"ID": " b", "Summary ": "two"}, {"_id": "é", "SUMMARY": "one"}])
+    assert file.paired_with(["e\u0301", "b"], "corpus").texts == ["one", "two"]
+    assert read([{"ID": "a", "id": "b", "summary": ""}]).ids == ["b"]
+
+
+@pytest.mark.parametrize("key", ["doc_id", "articleId"])
+def test_an_id_under_another_name_gets_a_warning(read, key):
+    with pytest.warns(InputWarning, match=f"'{key}' and no .* pair by position"):
+        read([{"valid": True, key: "a", "summary": "rain"}])
+
+
+@pytest.mark.parametrize(
+    "form", ["<t> {} </t> <t> {} </t>", "<s> {} </s> <s> {} </s>", "{}<q>{}", "{} <n>{}"]
+)
+def test_tags_are_sentence_breaks_and_no_words(read, form):
+    sentences = ["the mill burned", "a <unk> ran . it fell ."]
+    tagged = form.format(*sentences)
+    assert read(tagged).sentences() == read([{"summary": tagged}]).sentences() == [sentences]
+
+
 def test_rows_pair_by_position_when_either_side_has_no_ids(read):
     assert read(rows("b", "a")).paired_with([None, None], "corpus").texts == ["about b", "about a"]
     assert read("one\ntwo\n").paired_with(["b", "a"], "corpus").texts == ["one", "two"]

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import lzma
+import warnings
 
 import pyarrow.parquet
 import pytest
@@ -113,17 +114,44 @@ def test_files_of_another_format_are_named(tmp_path, write, corpus):
 
 
 def test_flags_name_unusual_columns(write, corpus, refusal):
-    path = write("rows.csv", "Full Text;Gist\nA b.;A\n")
-    assert "'Full Text', 'Gist'): name the right one with --article_column" in refusal(path)
-    assert "--highlights_column" in refusal(path, article_column="full_text")
-    (document,) = corpus(path, article_column="full_text", highlights_column="GIST")
+    path = write("rows.csv", "Field Report;Gist\nA b.;A\n")
+    assert "'Field Report', 'Gist'): name the right one with --article_column" in refusal(path)
+    assert "--highlights_column" in refusal(path, article_column="field_report")
+    (document,) = corpus(path, article_column="field_report", highlights_column="GIST")
     assert (document.article, document.references) == ("A b.", ("A",))
 
 
 def test_a_choice_between_usual_columns_is_announced(write, corpus):
     with pytest.warns(InputWarning, match="'Body' and 'Source'"):
-        (document,) = corpus(write("rows.csv", "Source,Body,Summary\nWire,A b.,A\n"))
+        (document,) = corpus(write("rows.csv", "Source,Body,Summary\nAP,A b.,A\n"))
     assert document.article == "A b."
+
+
+def test_a_full_text_goes_before_its_source(write, corpus):
+    with pytest.warns(InputWarning, match="'full_text' and 'source'.*--article_column"):
+        (document,) = corpus(write("rows.csv", "source,full_text,summary\nBBC,A b.,A\n"))
+    assert document.article == "A b."
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "flag"),
+    [
+        ("source,report,summary\nBBC,The ferry sank.,The ferry is lost\n", "source", "article"),
+        ("text,target,report\nThe ferry sank at noon.,1,Ferry sinks\n", "target", "highlights"),
+    ],
+)
+def test_a_usual_name_over_mere_labels_is_doubted(write, corpus, content, column, flag):
+    path = write("rows.csv", content)
+    with pytest.warns(InputWarning, match=f"read '{column}' .* 'report' .*--{flag}_column"):
+        corpus(path)
+    with warnings.catch_warnings(action="error"):
+        assert len(corpus(path, **{f"{flag}_column": column})) == 1
+
+
+def test_tags_part_a_summary_and_stay_in_an_article(write, corpus):
+    row = {"text": "A <s> b.", "references": ["<t> A . </t> <t> B . </t>", "A<q>B", " A <b> "]}
+    (document,) = corpus(write("rows.jsonl", json_lines([row])))
+    assert (document.article, document.references) == ("A <s> b.", ("A .\nB .", "A\nB", " A <b> "))
 
 
 @pytest.mark.parametrize(
