@@ -1,12 +1,15 @@
 """CSV and TSV, as programs and spreadsheets write them."""
 
 import collections
+import contextlib
 import csv
 import itertools
+import re
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from data_pipeline.errors import UserError
+from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.files import MAX_BYTES
 from data_pipeline.readers.columns import Record, candidates
 from data_pipeline.readers.inputs import File, ReadOptions
@@ -26,6 +29,17 @@ def read(file: File, options: ReadOptions) -> Iterator[Record]:
     rows = parse()
     if delimiter == "\t" and _has_bare_quotes(parse()):
         rows = parse(quoting=csv.QUOTE_NONE)
+    elif line := _quoted_rows(parse(), delimiter):
+        # Either reading may be right. Only CSV has a standard that settles it.
+        unquoted = delimiter == "\t" and file.is_named(r".*\.tsv")
+        reading = (
+            "read them as rows (name the file .csv if they are one cell)"
+            if unquoted
+            else "read them as one cell (if they are rows, double the quotes and enclose each cell)"
+        )
+        message = f"a quote in {file} line {above + line} encloses lines that look like rows"
+        warnings.warn(f"{message}: {reading}", InputWarning, stacklevel=2)
+        rows = parse(quoting=csv.QUOTE_NONE) if unquoted else rows
     header: list[str] = []
     place = f"{file} line {above + 1}"
     try:
@@ -66,6 +80,24 @@ def _has_bare_quotes(rows: Iterator[list[str]]) -> bool:
     except csv.Error as error:
         return "expected after" in str(error)
     return False
+
+
+def _quoted_rows(rows: Any, delimiter: str) -> int | None:
+    """The first line of a row of several, if each line of every such row could be a row itself.
+
+    That is what a quotation mark and a later inch sign make of a table that nobody quoted.
+    """
+    first, start, gaps = None, 1, 0
+    with contextlib.suppress(csv.Error):  # the reading itself reports it
+        for cells in rows:
+            gaps = gaps or max(0, len(cells) - 1)  # the header's
+            if rows.line_num > start:
+                lines = re.findall(r"[^\r\n]+", delimiter.join(cells))
+                if not gaps or any(line.count(delimiter) != gaps for line in lines):
+                    return None
+                first = first or start
+            start = rows.line_num + 1
+    return first
 
 
 def _distinct(header: list[str], place: str) -> list[str]:

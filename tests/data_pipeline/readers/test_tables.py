@@ -187,6 +187,33 @@ def test_an_unquoted_tsv_keeps_its_quotation_marks(write, corpus):
     assert (document.article, document.references) == ('"No," she said.', ('"No"',))
 
 
+INCHES = 'text\tsummary\nOne.\tA\n"Two.\tB\nThree.\tC\nFour is 55"\tD\n'
+
+
+def test_a_quote_and_an_inch_sign_swallow_no_rows_of_a_tsv(write, corpus):
+    with pytest.warns(InputWarning, match="rows.tsv line 3 .* as rows"):
+        found = corpus(write("rows.tsv", INCHES))
+    assert [each.article for each in found] == ["One.", '"Two.', "Three.", 'Four is 55"']
+
+
+def test_the_inch_sign_may_be_in_another_column(write, corpus):
+    with pytest.warns(InputWarning, match="rows.tsv line 2 .* as rows"):
+        found = corpus(write("rows.tsv", 'text\tsummary\n"One.\tA\nTwo.\tIt is 55"\n'))
+    assert [each.references for each in found] == [("A",), ('It is 55"',)]
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_a_csv_keeps_its_standard_reading_and_the_line_is_named(write, corpus, delimiter):
+    with pytest.warns(InputWarning, match="rows.csv line 3 .* as one cell"):
+        assert len(corpus(write("rows.csv", INCHES.replace("\t", delimiter)))) == 2
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_plainly_quoted_cell_settles_how_the_others_are_read(write, corpus):
+    found = corpus(write("rows.tsv", INCHES + '"Five.\nSix."\tE\n'))
+    assert [each.references for each in found] == [("A",), ("D",), ("E",)]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
