@@ -8,6 +8,7 @@ import logging
 import lzma
 import os
 import re
+import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -17,7 +18,7 @@ from typing import Any, BinaryIO
 import filelock
 from bs4 import UnicodeDammit
 
-from data_pipeline.errors import UserError
+from data_pipeline.errors import InputWarning, UserError
 
 MAX_BYTES = 50_000_000  # of a line, or of a file that is read whole
 MAX_EXPANSION = 100  # prose compresses to about a quarter
@@ -32,27 +33,36 @@ ZIP_DAMAGE = (
 
 _HARMLESS_BYTES = 10_000_000
 _BLOCK = 8_000_000
+_NAME_IT = "save it as UTF-8, or give --encoding"
 _LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # `decode` says it, with the file's name
 
 
-def decode(data: bytes, name: str) -> str:
-    """The text in `data`, which came from `name`."""
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    """The text in `data`, which came from `name`. Without an `encoding`, one is guessed."""
     if not data:
         return ""
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
-    text = decoded.unicode_markup
-    if text is None or "\0" in text:
+    if encoding:
+        text = data.decode(encoding, "replace").removeprefix("\ufeff")
+        doubt = "\ufffd" in text and f"has U+FFFD where it could not be read as {encoding}"
+    else:
+        decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+        text, guess = decoded.unicode_markup or "", decoded.original_encoding
+        if decoded.contains_replacement_characters and "\0" not in text:
+            raise UserError(f"{name} has bytes of no known encoding: {_NAME_IT}")
+        sure = guess in ("utf-8", decoded.detector.sniffed_encoding)  # the latter from its mark
+        doubt = not sure and f"is not UTF-8, and was read as {guess}: if that is wrong, {_NAME_IT}"
+    if "\0" in text:
         raise UserError(f"{name} is a binary file: expected text")
-    if decoded.contains_replacement_characters:
-        raise UserError(f"{name} has bytes of no known encoding: expected text in UTF-8")
+    if doubt:
+        warnings.warn(f"{name} {doubt}", InputWarning, stacklevel=1)
     return text
 
 
-def read_text(path: Path, name: str | None = None) -> str:
+def read_text(path: Path, name: str | None = None, encoding: str | None = None) -> str:
     """The text of a file, which messages call `name`."""
-    return decode(read_bytes(path, name), name or str(path))
+    return decode(read_bytes(path, name), name or str(path), encoding)
 
 
 def read_record(path: Path) -> dict[str, Any]:
@@ -71,7 +81,7 @@ def read_bytes(path: Path, name: str | None = None) -> bytes:
     return data
 
 
-def read_lines(path: Path, name: str | None = None) -> Iterator[str]:
+def read_lines(path: Path, name: str | None = None, encoding: str | None = None) -> Iterator[str]:
     """The lines of a file of any size, each with its LF, CRLF or CR.
 
     It is decoded in blocks that end at a line feed, so UTF-16 must fit in one.
@@ -87,7 +97,7 @@ def read_lines(path: Path, name: str | None = None) -> Iterator[str]:
                 check_expansion(total, os.lseek(file.fileno(), 0, os.SEEK_CUR), name)
             if rest and b"\0" in block:
                 raise UserError(f"{name} is a binary file, or UTF-16 over 8 MB: expected UTF-8")
-            yield from (line[0] for line in _LINE.finditer(decode(block + rest, name)))
+            yield from (line[0] for line in _LINE.finditer(decode(block + rest, name, encoding)))
 
 
 @contextlib.contextmanager

@@ -41,7 +41,7 @@ def open_corpus(source: str, options: ReadOptions = DEFAULTS, progress: Progress
     if corpus := _intact(folder):
         return corpus
     # Every entry of this source, whatever its files then held, has a mark of this name.
-    mark = hashlib.sha256(repr((place, dataclasses.astuple(options))).encode()).hexdigest()[:16]
+    mark = hashlib.sha256(repr((place, _given(options))).encode()).hexdigest()[:16]
     entry.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(entry.with_name(f"{mark}.lock")):
         if corpus := _intact(folder):  # another process held the lock, and made it
@@ -87,10 +87,16 @@ def _is_name(source: str) -> bool:
     return source == DEMO or source.startswith(tfds.PREFIX)
 
 
+def _given(options: ReadOptions) -> tuple[str | None, ...]:
+    """The options that tell entries apart. One that is new counts only where it is set."""
+    values = dataclasses.astuple(options)
+    return values if options.encoding else values[:-1]
+
+
 def _key(source: str, place: str, options: ReadOptions) -> str:
     """A readable name, and a hash of everything that the prepared rows depend on."""
     versions = (FORMAT_VERSION, TOKENIZER_VERSION, READERS_VERSION)
-    key = hashlib.sha256(repr((versions, place, dataclasses.astuple(options))).encode())
+    key = hashlib.sha256(repr((versions, place, _given(options))).encode())
     for path in filter(None, [] if _is_name(source) else [source, options.url_lists]):
         for file in walk(Path(path)):
             state = file.path.stat()

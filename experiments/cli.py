@@ -73,11 +73,13 @@ def run(arguments: Sequence[str]) -> int:
 def _telling_warnings() -> Iterator[None]:
     """Tells the first few warnings from each place in the code, and at the end counts the rest."""
     counts: collections.Counter[tuple[str, int]] = collections.Counter()
-    last = {}
+    last: dict[tuple[str, int], str] = {}
 
     def show(message: Warning | str, _: object, file: str, line: int, *__: object) -> None:
+        if last.get((file, line)) == str(message):  # a file may be read more than once
+            return
         counts[file, line] += 1
-        last[file, line] = message
+        last[file, line] = str(message)
         if counts[file, line] <= _WARNINGS_OF_A_KIND:
             tell(f"warning: {message}")
 

@@ -1,6 +1,5 @@
 """The flags that name a corpus and say how to read it, shared by the commands."""
 
-import dataclasses
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -19,13 +18,19 @@ _HELP = {
     "highlights_column": "The column of summaries, if it has none of the usual names.",
     "url_lists": "The folder with all_train.txt, all_val.txt and all_test.txt, for .story files.",
     "tfds_dir": "The data folder of TensorFlow Datasets, if it is not the usual one.",
+    "encoding": "That of the text files to read, such as cp1251; else it is guessed.",
 }
 
 
 def define(values: flags.FlagValues) -> None:
     flags.DEFINE_string("data", None, f"The corpus: {_SOURCES}.", flag_values=values)
-    for name, purpose in _HELP.items():
-        flags.DEFINE_string(name, None, purpose, flag_values=values)
+    define_options(values, *_HELP)
+
+
+def define_options(values: flags.FlagValues, *names: str) -> None:
+    """Defines the flags of these `ReadOptions`."""
+    for name in names:
+        flags.DEFINE_string(name, None, _HELP[name], flag_values=values)
 
 
 def source(values: flags.FlagValues) -> str:
@@ -35,8 +40,7 @@ def source(values: flags.FlagValues) -> str:
 
 
 def options(values: flags.FlagValues) -> ReadOptions:
-    names = (field.name for field in dataclasses.fields(ReadOptions))
-    return ReadOptions(**{name: values[name].value for name in names})
+    return ReadOptions(**{name: values[name].value for name in _HELP if name in values})
 
 
 def corpus(values: flags.FlagValues) -> Corpus:

@@ -100,11 +100,11 @@ class SummaryFile:
         return [texts[each] for each in ids]
 
 
-def read_summaries(path: Path) -> SummaryFile:
+def read_summaries(path: Path, encoding: str | None = None) -> SummaryFile:
     """Reads JSON Lines of `{"id", "summary"}`, the ids optional, or text with a summary a line."""
     if path.suffix.lower() in (".csv", ".tsv"):
         raise UserError(f"{path} is a table: {_EXPECTED}")
-    text = read_text(path)
+    text = read_text(path, encoding=encoding)
     if not text.strip():
         raise UserError(f"{path} is empty: {_EXPECTED}")
     # `splitlines` would also break a row at a form feed or U+2028.

@@ -42,7 +42,7 @@ ARGUMENTS = {
     "data_pipeline.tokenize": "source sentence_per_line",
     "experiments.train": "model corpus run minutes until strategy validate_first profile",
 }
-DATA = "data article_column highlights_column url_lists tfds_dir"
+DATA = "data article_column highlights_column url_lists tfds_dir encoding"
 SCORING = "bytes against format scorer"
 OPTIONS = "decoding max_words sentences beam_size min_length max_length stage_length argmax"
 OPTIONS += " splice_penalty"
@@ -53,15 +53,15 @@ min_length optimizer patience pointer publishers rouge_size secondary_encoder se
 short_sources_until source_length stage_length steps target_length tied_embeddings validate_every
 validation_size vocabulary_size warmup_steps xla"""
 FLAGS = {
-    "summarize": f"model select format out article_column {OPTIONS}",
+    "summarize": f"model select format out article_column encoding {OPTIONS}",
     "prepare": f"out {DATA}",
     "train": f"model preset run minutes init_from vocabulary embeddings profile {SETTINGS} {DATA}",
     "evaluate": f"model summaries select split publishers limit out shard merge {DATA} {SCORING} "
     + OPTIONS,
-    "rouge": f"summaries references {SCORING}",
+    "rouge": f"summaries references encoding {SCORING}",
     "reproduce": "out duc preset tables seeds aes_steps limit sweep_size retrain adopt system jobs "
     f"minutes report_only steps seed {DATA}",
-    "explain": "model select out",
+    "explain": "model select out encoding",
     "export": "model out",
 }
 

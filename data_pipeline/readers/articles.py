@@ -79,7 +79,7 @@ def _read_file(file: File, options: ReadOptions) -> Iterator[Document]:
         start = stream.read(1000)
     if not start:
         raise UserError(f"{file} is empty: expected text")
-    source = Source([file], [], options, paired=False)
+    source = Source([file.ready(options)], [], options, paired=False)
     documents = checked(_format_of(file, start).read(source), str(file))
     if (first := next(documents, None)) is None:
         raise UserError(f"{file} has no rows: expected articles")

@@ -45,9 +45,9 @@ def _read_files(source: str, options: ReadOptions) -> Iterator[Document]:
                 f"{source} is no corpus: expected {known} files, or a folder or archive of them "
                 "(name the folder where articles and summaries are in separate files)"
             )
-        main = [file for file in found if file.is_named(kind.files)]
+        main = [file.ready(options) for file in found if file.is_named(kind.files)]
         rest = [file for file in found if not file.is_named(kind.files)]
-        companions = [file for file in rest if file.is_named(kind.companions)]
+        companions = [file.ready(options) for file in rest if file.is_named(kind.companions)]
         others = [file for file in rest if not file.is_named(kind.companions)]
         warn_of(f"read the {kind.name} files of {source}, and skipped the others", others)
         yield from kind.read(Source(main, companions, options, paired=True))

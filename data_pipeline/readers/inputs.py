@@ -3,11 +3,11 @@
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from data_pipeline import files
-from data_pipeline.errors import InputWarning
+from data_pipeline.errors import InputWarning, UserError
 
 SPLIT_NAMES = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -27,12 +27,22 @@ class ReadOptions:
         highlights_column: The same for summaries.
         url_lists: The folder of the official URL lists that split `.story` files.
         tfds_dir: TensorFlow Datasets' data folder.
+        encoding: That of the text files, where the guess would be wrong.
     """
 
     article_column: str | None = None
     highlights_column: str | None = None
     url_lists: str | None = None
     tfds_dir: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            b"a".decode(self.encoding or "utf-8", "replace")
+        except (LookupError, ValueError):
+            raise UserError(
+                f"--encoding is {self.encoding!r}: expected a name such as utf-8 or cp1252"
+            ) from None
 
 
 DEFAULTS = ReadOptions()
@@ -46,11 +56,13 @@ class File:
         folder: Where the source lies on disk.
         origin: What the user calls that folder, which may be an unpacked archive.
         place: The file's path below it.
+        encoding: That of its text, if the user gave one.
     """
 
     folder: Path
     origin: Path
     place: str
+    encoding: str | None = None
 
     def __str__(self) -> str:
         return "standard input" if self.place == STANDARD_INPUT else str(self.origin / self.place)
@@ -83,6 +95,10 @@ class File:
     def is_named(self, pattern: str) -> re.Match[str] | None:
         return re.fullmatch(pattern, self.name, re.IGNORECASE | re.DOTALL)
 
+    def ready(self, options: ReadOptions) -> "File":
+        """This file, to be read as `options` say."""
+        return replace(self, encoding=options.encoding)
+
     def check_expansion(self, size: int) -> None:
         files.check_expansion(size, self.path.stat().st_size, str(self))
 
@@ -90,10 +106,10 @@ class File:
         return files.read_bytes(self.path, str(self))
 
     def text(self) -> str:
-        return files.read_text(self.path, str(self))
+        return files.read_text(self.path, str(self), self.encoding)
 
     def lines(self) -> Iterator[str]:
-        return files.read_lines(self.path, str(self))
+        return files.read_lines(self.path, str(self), self.encoding)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,9 @@ def _read_chunk(file: File) -> Iterator[Document]:
             if size > files.MAX_BYTES or len(record := stream.read(size)) < size:
                 raise UserError(f"{place} is cut short or of another format: {_EXPECTED}")
             file.check_expansion(stream.tell())
-            article, abstract = (files.decode(text, place) for text in _texts(record, place))
+            article, abstract = (
+                files.decode(text, place, file.encoding) for text in _texts(record, place)
+            )
             yield Document(f"{file.place}:{number}", article, (abstract.strip(),), split=file.split)
 
 

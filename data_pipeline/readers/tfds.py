@@ -21,7 +21,7 @@ def read(source: str, options: ReadOptions) -> Iterator[Document]:
     _download(builder, source)
     splits = sorted(builder.info.splits)
     for split in filter(SPLIT_NAMES.__contains__, splits):
-        records = _records(builder.as_dataset(split=split), f"{source} {split}")
+        records = _records(builder.as_dataset(split=split), f"{source} {split}", options.encoding)
         yield from columns.documents(records, split, SPLIT_NAMES[split], options, paired=True)
     warn_of(f"skipped splits of {source}", [name for name in splits if name not in SPLIT_NAMES])
 
@@ -72,16 +72,16 @@ def _download(builder: Any, source: str) -> None:
         ) from None
 
 
-def _records(dataset: Any, name: str) -> Iterator[columns.Record]:
+def _records(dataset: Any, name: str, encoding: str | None) -> Iterator[columns.Record]:
     for number, example in enumerate(dataset.as_numpy_iterator(), 1):
         place = f"{name} row {number}"
-        yield place, {key: _plain(value, place) for key, value in example.items()}
+        yield place, {key: _plain(value, place, encoding) for key, value in example.items()}
 
 
-def _plain(value: Any, place: str) -> Any:
+def _plain(value: Any, place: str, encoding: str | None) -> Any:
     if getattr(value, "ndim", 0):
-        return [_plain(part, place) for part in value]
-    return files.decode(value, place) if isinstance(value, bytes) else value
+        return [_plain(part, place, encoding) for part in value]
+    return files.decode(value, place, encoding) if isinstance(value, bytes) else value
 
 
 def _cause(error: Exception) -> str:

@@ -15,7 +15,7 @@ from data_pipeline.documents import Document
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.readers import ReadOptions, read_documents
 from data_pipeline.text import tokenize
-from experiments import models, setting_flags, summary_output
+from experiments import data_flags, models, setting_flags, summary_output
 
 
 def define_flags(values: flags.FlagValues) -> None:
@@ -23,7 +23,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("model", "deats", "deats, aes, a run folder or a .keras file.", **own)
     flags.DEFINE_string("select", None, models.SELECT_HELP, **own)
     flags.DEFINE_string("out", None, "The page to write.", **own)
-    flags.DEFINE_string("article_column", None, "A corpus file's column of articles.", **own)
+    data_flags.define_options(values, "article_column", "encoding")
     setting_flags.define(values, models.OPTIONS)
 
 
@@ -35,7 +35,7 @@ def run(values: flags.FlagValues, *paths: str) -> None:
         raise UserError("--out is missing: expected the page to write, as in --out=page.html")
     for name in (values.model, values.select):
         summary_output.check_destination(values.out, name, paths)
-    document = _document(paths[0], ReadOptions(article_column=values.article_column))
+    document = _document(paths[0], data_flags.options(values))
     text = tokenize(document.article, sentence_per_line=document.labels is not None)
     if not text.tokens:
         warnings.warn(f"{document.id} is empty, and so is its summary", InputWarning, stacklevel=1)

@@ -10,6 +10,7 @@ from pathlib import Path
 from absl import flags
 
 from data_pipeline.errors import UserError
+from experiments import data_flags
 from experiments.score_report import report
 from experiments.scoring import Scores, score_all
 from experiments.scoring_flags import define_scoring_flags
@@ -21,6 +22,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_list(
         "references", None, "Files that each hold one reference a document.", flag_values=values
     )
+    data_flags.define_options(values, "encoding")
     define_scoring_flags(values)
 
 
@@ -28,15 +30,16 @@ def run(values: flags.FlagValues) -> None:
     for name in ("summaries", "references"):
         if not values[name].value:
             raise UserError(f"--{name} is missing: expected a file of summaries")
-    system = read_summaries(Path(values.summaries))
-    targets = [read_summaries(Path(name)) for name in values.references]
+    encoding = data_flags.options(values).encoding
+    system = read_summaries(Path(values.summaries), encoding)
+    targets = [read_summaries(Path(name), encoding) for name in values.references]
     first = next((file for file in [*targets, system] if None not in file.ids), targets[0])
 
     def paired(file: SummaryFile) -> SummaryFile:
         return file.paired_with(first.ids, str(first.path))
 
     system, targets = paired(system), [paired(file) for file in targets]
-    other = paired(read_summaries(Path(values.against))) if values.against else None
+    other = paired(read_summaries(Path(values.against), encoding)) if values.against else None
     references = list(zip(*(file.sentences() for file in targets), strict=True))
 
     def scored(file: SummaryFile) -> Scores:

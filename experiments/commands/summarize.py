@@ -14,9 +14,9 @@ from absl import flags
 
 from data_pipeline.documents import Document, Summary
 from data_pipeline.errors import InputWarning, UserError
-from data_pipeline.readers import ReadOptions, read_documents
+from data_pipeline.readers import read_documents
 from data_pipeline.text import tokenize
-from experiments import cli, models, setting_flags, summary_output
+from experiments import cli, data_flags, models, setting_flags, summary_output
 
 _GROUP = 256  # documents summarized and written at a time
 _ADVICE = "; --select=aes picks them from the whole text"
@@ -28,7 +28,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("select", None, models.SELECT_HELP, **own)
     flags.DEFINE_enum("format", "text", ["text", "jsonl"], "How to write the summaries.", **own)
     flags.DEFINE_string("out", None, "The file to write, in UTF-8; else standard output.", **own)
-    flags.DEFINE_string("article_column", None, "A corpus file's column of articles.", **own)
+    data_flags.define_options(values, "article_column", "encoding")
     setting_flags.define(values, models.OPTIONS)
 
 
@@ -43,7 +43,7 @@ def run(values: flags.FlagValues, *paths: str) -> int:
         failures.append(error)
         cli.tell(f"error: {error}")
 
-    documents = read_documents(paths, ReadOptions(article_column=values.article_column), fail)
+    documents = read_documents(paths, data_flags.options(values), fail)
     group = list(itertools.islice(documents, _GROUP))
     if group:
         model, options = models.load(values.model), setting_flags.given(values, models.OPTIONS)

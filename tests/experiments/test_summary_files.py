@@ -40,6 +40,7 @@ def test_json_summaries_that_nobody_split_get_a_warning(read):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.filterwarnings("ignore:.* was read as cp1252")
 def test_any_usual_encoding_and_line_end_is_read(read, encoding, newline):
     assert read(f"José paid €5{newline}rain", encoding=encoding).texts == ["José paid €5", "rain"]
 

@@ -89,6 +89,7 @@ FORMS = {
 
 
 @pytest.mark.parametrize("name", FORMS)
+@pytest.mark.filterwarnings("ignore:.* was read as cp1252")
 def test_every_form_gives_the_same_sentences(write, articles, name):
     found, errors = articles(write(name, FORMS[name]))
     assert not errors

@@ -54,6 +54,7 @@ FORMS = {
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("name", FORMS)
+@pytest.mark.filterwarnings("ignore:.* was read as cp1252")
 def test_every_form_and_encoding_gives_the_same_documents(write, corpus, name, encoding):
     assert corpus(write(name, FORMS[name].encode(encoding))) == DOCUMENTS
 
