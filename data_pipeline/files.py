@@ -88,13 +88,10 @@ def read_lines(path: Path, name: str | None = None, encoding: str | None = None)
     """
     name = name or str(path)
     with opened(path, name) as file:
-        total = 0
         while block := file.read(_BLOCK):
             rest = file.readline(MAX_BYTES + 1)
             check_size(len(block) - block.rfind(b"\n") - 1 + len(rest), f"a line of {name}")
-            total += len(block) + len(rest)
-            if path.suffix.lower() in COMPRESSIONS:
-                check_expansion(total, os.lseek(file.fileno(), 0, os.SEEK_CUR), name)
+            _check_expansion_so_far(file, path, name)
             if rest and b"\0" in block:
                 raise UserError(f"{name} is a binary file, or UTF-16 over 8 MB: expected UTF-8")
             yield from (line[0] for line in _LINE.finditer(decode(block + rest, name, encoding)))
@@ -108,6 +105,19 @@ def opened(path: Path, name: str) -> Iterator[BinaryIO]:
             yield file
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise UserError(f"cannot read {name}: {getattr(error, 'strerror', '') or error}") from None
+
+
+def check_compressed(path: Path, name: str) -> None:
+    """Reads a compressed file through, so that it is refused before any work on its rows."""
+    if path.suffix.lower() in COMPRESSIONS:
+        with opened(path, name) as file:
+            while file.read(_BLOCK):
+                _check_expansion_so_far(file, path, name)
+
+
+def _check_expansion_so_far(file: BinaryIO, path: Path, name: str) -> None:
+    if path.suffix.lower() in COMPRESSIONS:
+        check_expansion(file.tell(), os.lseek(file.fileno(), 0, os.SEEK_CUR), name)
 
 
 def check_size(size: int, name: str) -> None:

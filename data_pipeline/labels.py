@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from data_pipeline.corpus import Corpus, Row, Split
 from data_pipeline.errors import UserError
 from data_pipeline.files import ZIP_DAMAGE, replacing
-from data_pipeline.oracle import greedy
+from data_pipeline.oracle import check_size, greedy
 from data_pipeline.parallel import map_chunks
 from data_pipeline.sources import cache_folder
 
@@ -104,6 +104,7 @@ def _label(corpus: Corpus, numbers: list[int]) -> list[bytes]:
     for row in map(corpus.row, numbers):
         labels = row.labels
         if labels is None:
+            check_size(row.article.sentences, row.reference_tokens, row.id)
             chosen = greedy(row.article.sentences, row.reference_tokens)
             labels = [position in chosen for position in range(len(row.article.sentence_ends))]
         result.append(bytes(labels))

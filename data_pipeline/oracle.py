@@ -7,9 +7,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from data_pipeline.errors import UserError
 from data_pipeline.rouge import stemmed_words
 
 Sentences = Sequence[Sequence[str]]  # of tokens
+
+_MOST_CELLS = 10**7  # in the table of sentences by the references' words
 
 _stems_of_token = functools.lru_cache(maxsize=2**18)(stemmed_words)
 
@@ -41,6 +44,16 @@ def greedy(sentences: Sentences, references: Sequence[Sentences]) -> list[int]:
             return chosen
         chosen.append(int(scores.argmax()))
         best = scores.max()
+
+
+def check_size(sentences: Sentences, references: Sequence[Sentences], name: str) -> None:
+    """Refuses a row that `greedy` could not afford."""
+    words = sum(len(sentence) for reference in references for sentence in reference)
+    if len(sentences) * words > _MOST_CELLS:
+        raise UserError(
+            f"{name!r:.80} has {len(sentences):,} sentences and {words:,} tokens of summary, whose "
+            f"product is over the oracle's limit of {_MOST_CELLS:,}: shorten or drop that row"
+        )
 
 
 def _stems(tokens: Iterable[str]) -> list[str]:

@@ -2,10 +2,11 @@
 
 import functools
 import re
-import unicodedata
 
 import numpy as np
 from numpy.typing import NDArray
+
+from data_pipeline.accents import composed
 
 # Models and prepared corpora record this. Raise it with any change to the tokens or sentences.
 TOKENIZER_VERSION = 1
@@ -74,7 +75,7 @@ _LETTERS = str.maketrans(
 
 @functools.lru_cache(maxsize=1 << 16)
 def _normalize(piece: str) -> str:
-    token = unicodedata.normalize("NFC", piece.lower().translate(_LETTERS))
+    token = composed(piece.lower().translate(_LETTERS))
     if token.startswith(".."):
         return "..."
     if token.startswith("--"):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from data_pipeline import rouge
 from data_pipeline.errors import InputWarning, UserError
+from data_pipeline.rouge.measures import check_size
 from data_pipeline.rouge.words import has_words
 from experiments import pyrouge_bridge
 from experiments.bootstrap import Estimate, p_value, resampled_means
@@ -81,6 +82,9 @@ def score_all(
     counts = [len(targets) for targets in references]
     if 0 in counts:
         raise UserError(f"document {counts.index(0) + 1} has no reference: expected at least one")
+    for number, (summary, targets) in enumerate(zip(summaries, references, strict=True), 1):
+        for reference in targets:
+            check_size(summary, reference, byte_limit, f"document {number}")
     _warn_of_wordless("summary", [[summary] for summary in summaries])
     _warn_of_wordless("reference", references)
     settings = {

@@ -4,13 +4,13 @@ import io
 import itertools
 import json
 import re
-import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from data_pipeline.accents import composed
 from data_pipeline.corpus import Split
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.files import read_text
@@ -52,7 +52,7 @@ class SummaryFile:
             ids: The other side's ids, or None for each of its rows.
             source: The other side's name, for messages.
         """
-        wanted = [name and _composed(name) for name in ids]
+        wanted = [name and composed(name) for name in ids]
         if None not in self.ids and None not in wanted and wanted != list(self.ids):
             return replace(self, ids=ids, texts=self._by_id(wanted, source))
         if not len(self) <= len(ids) <= len(self) + self.blank_tail:
@@ -101,7 +101,10 @@ class SummaryFile:
 
 
 def read_summaries(path: Path, encoding: str | None = None) -> SummaryFile:
-    """Reads JSON Lines of `{"id", "summary"}`, the ids optional, or text with a summary a line."""
+    """Reads JSON Lines of `{"id", "summary"}`, the ids optional, or text with a summary a line.
+
+    Accents are composed, or ROUGE would read `café` as `caf` or `cafe` by how it was saved.
+    """
     if path.suffix.lower() in (".csv", ".tsv"):
         raise UserError(f"{path} is a table: {_EXPECTED}")
     text = read_text(path, encoding=encoding)
@@ -114,7 +117,7 @@ def read_summaries(path: Path, encoding: str | None = None) -> SummaryFile:
         check_length(len(line), f"{path}, line {number}")
     if path.suffix.lower() not in (".json", ".jsonl") and not _JSON_START.match(text):
         count = written[-1][0]
-        texts = [untag(_composed(line)) for line in lines[:count]]
+        texts = [untag(composed(line)) for line in lines[:count]]
         return SummaryFile(path, [None] * count, texts, plain=True, blank_tail=len(lines) - count)
 
     rows = [_parse_row(line, f"{path}, line {number}") for number, line in written]
@@ -143,13 +146,8 @@ def _parse_row(line: str, place: str) -> tuple[str | None, str]:
     if not isinstance(summaries[0], str):
         found = json.dumps(summaries[0])
         raise UserError(f'{place} has {found:.40} for its "summary": expected a string')
-    name = _composed(str(names[0]).strip()) if names and names[0] is not None else None
-    return name, untag(_composed(summaries[0]))
-
-
-def _composed(text: str) -> str:
-    """ROUGE would read `café` as `caf` or as `cafe`, by how an editor happened to save it."""
-    return unicodedata.normalize("NFC", text)
+    name = composed(str(names[0]).strip()) if names and names[0] is not None else None
+    return name, untag(composed(summaries[0]))
 
 
 def _split(line: str) -> list[str]:

@@ -96,7 +96,8 @@ class File:
         return re.fullmatch(pattern, self.name, re.IGNORECASE | re.DOTALL)
 
     def ready(self, options: ReadOptions) -> "File":
-        """This file, to be read as `options` say."""
+        """This file, to be read as `options` say, unless it expands past the limit."""
+        files.check_compressed(self.path, str(self))
         return replace(self, encoding=options.encoding)
 
     def check_expansion(self, size: int) -> None:

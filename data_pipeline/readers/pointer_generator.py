@@ -34,7 +34,6 @@ def _read_chunk(file: File) -> Iterator[Document]:
             size = int.from_bytes(prefix, "little")
             if size > files.MAX_BYTES or len(record := stream.read(size)) < size:
                 raise UserError(f"{place} is cut short or of another format: {_EXPECTED}")
-            file.check_expansion(stream.tell())
             article, abstract = (
                 files.decode(text, place, file.encoding) for text in _texts(record, place)
             )

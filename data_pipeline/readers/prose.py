@@ -16,6 +16,7 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from data_pipeline.accents import composed
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
 from data_pipeline.files import check_size
@@ -65,7 +66,7 @@ def markdown(file: File) -> str:
 
 def web_page(file: File) -> str:
     """The article, without menus, advertisements and comments."""
-    page = _LONG_GAP.sub(" ", _markup(file, "<"))
+    page = composed(_LONG_GAP.sub(" ", _markup(file, "<")))  # as trafilatura would, but slowly
     with _library("trafilatura", file, "HTML") as trafilatura:
         text = trafilatura.extract(page, include_comments=False)
     return _paragraphs((text or "").splitlines())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from data_pipeline.errors import UserError
 from data_pipeline.rouge.lcs import union_lcs
 from data_pipeline.rouge.ngrams import ngram_hits
 from data_pipeline.rouge.words import stemmed_words
@@ -15,6 +16,9 @@ from data_pipeline.rouge.words import stemmed_words
 MEASURES = ("rouge-1", "rouge-2", "rouge-3", "rouge-4", "rouge-l")
 STATISTICS = ("precision", "recall", "f1")
 _LONGEST = 4  # n-gram
+# ROUGE-L compares each word and each sentence of a reference with each of the summary's.
+_LIMITS = {"words in a reference": 10**5, "pairs of words": 10**8, "pairs of sentences": 10**6}
+_SURELY_SMALL = 1000  # characters on each side
 
 
 class _Words(NamedTuple):
@@ -42,6 +46,23 @@ def score(
     system = _words(summary, byte_limit)
     targets = [_words(reference, byte_limit) for reference in references]
     return np.array([*_rouge_n(system, targets), _rouge_l(system, targets)])
+
+
+def check_size(
+    summary: Sequence[str], reference: Sequence[str], byte_limit: int | None, name: str
+) -> None:
+    """Refuses a pair whose score would take more than seconds."""
+    if all(len(" ".join(text)) < _SURELY_SMALL for text in (summary, reference)):
+        return
+    ours, theirs = (_words(text, byte_limit).by_sentence for text in (summary, reference))
+    words = sum(map(len, theirs))
+    sizes = (words, words * sum(map(len, ours)), len(ours) * len(theirs))
+    for (what, limit), size in zip(_LIMITS.items(), sizes, strict=True):
+        if size > limit:
+            raise UserError(
+                f"scoring {name} takes {size:,} {what}, over the limit of {limit:,}: "
+                "expected a shorter summary and reference, each on its own row"
+            )
 
 
 def _rouge_n(system: _Words, references: Sequence[_Words]) -> Iterator[list[float]]:

@@ -16,6 +16,8 @@ def places_of(words: Sequence[str]) -> dict[str, int]:
 
 def ngram_hits(summary: Sequence[str], reference: Sequence[str], longest: int) -> list[int]:
     """For n from 1 to `longest`, the summary's n-grams that get one of the reference's each."""
+    if len(reference) > len(summary):  # the count is the same, and the integers are shorter
+        summary, reference = reference, summary
     places = places_of(reference)
     taken = [0] * longest
     matches = [*map(places.get, summary, itertools.repeat(0)), 0]

@@ -116,3 +116,9 @@ def test_a_corpus_with_no_positive_training_label_is_refused(tmp_path):
     poor = [Document("a", ARTICLE, ("Unrelated words",), split="train"), DOCUMENTS[2]]
     with pytest.raises(UserError, match="no training sentence gets a positive label"):
         labels_in(prepare(poor, tmp_path / "poor").folder)
+
+
+def test_a_row_past_the_limit_is_refused_by_its_id(tmp_path):
+    corpus = prepare([Document("tome", "Rain fell. " * 2000, ("rain " * 5000,))], tmp_path / "c")
+    with pytest.raises(UserError, match=r"'tome' has 2,000 sentences and 5,001 tokens .* limit"):
+        labelled(corpus.split(None))

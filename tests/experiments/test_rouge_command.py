@@ -74,6 +74,27 @@ def test_a_mistake_is_one_line_that_names_its_cause(cli, flags, cause):
     assert cause in messages
 
 
+@pytest.mark.parametrize(
+    ("summary", "reference", "cause"),
+    [
+        ("a " * 10_001, "a " * 10_000, "100,010,000 pairs of words"),
+        ("a\n" * 1001, "a\n" * 1000, "1,001,000 pairs of sentences"),
+        ("a", "a " * 100_001, "100,001 words in a reference"),
+    ],
+    ids=["words", "sentences", "reference"],
+)
+def test_a_pair_past_a_limit_is_refused_by_its_number(cli, summary, reference, cause):
+    write_rows("ours.jsonl", mill=MILL, long=summary)
+    write_rows("gold.jsonl", mill=MILL, long=reference)
+    status, _, error = cli("rouge", *FILES)
+    assert status == 1 and f"document 2 takes {cause}, over the limit" in error
+
+
+def test_a_long_summary_is_scored_against_a_short_reference(scores):
+    write_rows("ours.jsonl", mill=f"{MILL}\n" * 15_000, rain=RAIN)
+    assert scores(*FILES)["rouge-l"]["recall"] == 100
+
+
 def test_tensorflow_is_not_imported():
     program = (
         f"import sys; from experiments.cli import run; assert run({['rouge', *FILES]}) == 0; "

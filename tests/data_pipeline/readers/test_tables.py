@@ -241,3 +241,9 @@ def test_a_mistake_is_named_with_its_place(write, refusal, name, content, cause)
     message = refusal(path)
     assert message.startswith(str(path))
     assert cause in message
+
+
+def test_a_swollen_file_is_refused_before_its_first_row(write, articles):
+    rows = json_lines([{"text": "word " * 200}]).encode() * 11_000
+    found, (error,) = articles(write("rows.jsonl.gz", gzip.compress(rows)))
+    assert not found and "rows.jsonl.gz expands past the limit" in error
