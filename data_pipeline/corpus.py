@@ -22,6 +22,7 @@ from data_pipeline.tokenizer import TOKENIZER_VERSION
 
 FORMAT_VERSION = 1
 MANIFEST = "corpus.json"
+MANIFEST_KEYS = {"tokenizer", "bytes", "fingerprint", "has_splits"}
 DATABASE = "rows.sqlite"
 
 # The short columns have a table of their own, so that listing a split reads none of the text.
@@ -38,6 +39,10 @@ CREATE TABLE texts (
 );
 CREATE TABLE words (publisher TEXT, word TEXT, count INTEGER);  -- of the training split
 """
+
+
+class MissingFile(UserError, FileNotFoundError):
+    """A prepared corpus lacks one of its two files."""
 
 
 @dataclass(frozen=True)
@@ -63,12 +68,15 @@ class Corpus:
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
+        for name in (MANIFEST, DATABASE):
+            if not (self.folder / name).exists():
+                raise MissingFile(f"{self.folder / name} is missing: prepare the corpus again")
         try:
             self.manifest = dict(json.loads((self.folder / MANIFEST).read_bytes()))
         except (RecursionError, TypeError, ValueError):
             raise UserError(f"{self.folder / MANIFEST} is damaged: prepare it again") from None
         check_format(f"the corpus {folder}", self.manifest.get("format"), FORMAT_VERSION)
-        if not self.manifest.keys() >= {"tokenizer", "bytes", "fingerprint", "has_splits"}:
+        if not self.manifest.keys() >= MANIFEST_KEYS:
             raise UserError(f"{self.folder / MANIFEST} is damaged: prepare it again")
         check_format(f"the tokenizer of {folder}", self.manifest["tokenizer"], TOKENIZER_VERSION)
         database = self.folder / DATABASE
@@ -111,6 +119,16 @@ class Corpus:
         kinds = [("number", int), ("publisher", object), ("article", int), ("summary", int)]
         with self._reading():
             return Split(self, np.fromiter(listing, kinds))
+
+    def check_split(self, name: str, advice: str) -> None:
+        """Refuses a corpus whose source named only other splits, perhaps unwittingly."""
+        found = [split for (split,) in self.query("SELECT DISTINCT split FROM rows ORDER BY 1")]
+        if self.has_splits and name not in found:
+            raise UserError(
+                f"{self.manifest.get('source') or self.folder} has no {name} rows, only "
+                f"{' and '.join(found)}, as a word in a file's name chooses its split (so does a "
+                f"folder's name, or a split column): {advice}"
+            )
 
     def row(self, number: int) -> Row:
         with self._reading():

@@ -5,11 +5,12 @@ import dataclasses
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from data_pipeline.corpus import DATABASE, MANIFEST
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
 from data_pipeline.readers import archives, tfds
 from data_pipeline.readers.checks import checked
-from data_pipeline.readers.folders import walk
+from data_pipeline.readers.folders import is_prepared, walk
 from data_pipeline.readers.formats import FORMATS, Format
 from data_pipeline.readers.inputs import DEFAULTS, File, ReadOptions, Source, warn_of
 from data_pipeline.readers.tags import untag
@@ -38,7 +39,10 @@ def read_corpus(source: str, options: ReadOptions = DEFAULTS) -> Iterator[Docume
 
 
 def _read_files(source: str, options: ReadOptions) -> Iterator[Document]:
-    with _contents(Path(source)) as found:
+    path = Path(source)
+    if path.name in (MANIFEST, DATABASE) and is_prepared(path.parent):
+        raise UserError(f"{source} is part of a prepared corpus: name its folder, {path.parent}")
+    with _contents(path) as found:
         if not (kind := _format_of(found)):
             known = ", ".join(dict.fromkeys(kind.name for kind in FORMATS if kind.corpus))
             raise UserError(

@@ -7,18 +7,27 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from data_pipeline.corpus import DATABASE
+from data_pipeline.corpus import DATABASE, MANIFEST, MANIFEST_KEYS
 from data_pipeline.errors import UserError
+from data_pipeline.files import read_record
 from data_pipeline.readers.inputs import File
 
 OnError = Callable[[UserError], None]
 
 # What systems and editors leave beside a user's files.
 _LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+_LONGEST_MANIFEST = 10_000
 
 
 def is_prepared(path: Path) -> bool:
-    return os.path.isfile(path / DATABASE)
+    """Whether it has either file of a prepared corpus. A user's rows may be `corpus.json` too."""
+    if os.path.isfile(path / DATABASE):
+        return True
+    try:
+        small = (path / MANIFEST).stat().st_size < _LONGEST_MANIFEST
+        return small and read_record(path / MANIFEST).keys() >= MANIFEST_KEYS
+    except (OSError, UserError):
+        return False
 
 
 def _is_output(folder: Path) -> bool:

@@ -125,9 +125,8 @@ def _rows(values: flags.FlagValues) -> tuple[Split, dict[str, str]]:
     """The split that the flags name, and its description."""
     corpus = data_flags.corpus(values)
     split = values.split if corpus.has_splits else None
+    corpus.check_split(values.split, "name another --split")
     rows = corpus.split(split)
-    if not rows:
-        raise UserError(f"{values.data} has no {split} rows: name another --split")
     check_publishers(rows, values.publishers)
     notes = {"data": "synthetic"} if corpus.is_synthetic else {}
     notes["split"] = "+".join([split or "all", *values.publishers])

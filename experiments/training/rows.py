@@ -16,6 +16,7 @@ class Rows(NamedTuple):
 
 def choose(corpus: Corpus, settings: TrainingSettings) -> Rows:
     """The usable rows of the settings' publishers; to validate, of any if those have none."""
+    corpus.check_split("train", "rename the file, or add one with train in its name")
     weights, everything = settings.publisher_weights(), corpus.split("train")
     check_publishers(everything, weights)
     wanted = of_publishers(everything, weights)

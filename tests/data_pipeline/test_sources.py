@@ -73,6 +73,21 @@ def test_a_damaged_entry_is_prepared_again(source):
     assert open_corpus(str(source)).split(None)[0].references == ["Sunk"]
 
 
+@pytest.mark.parametrize("name", ["rows.sqlite", "corpus.json"])
+def test_a_prepared_corpus_names_the_file_that_it_lacks(source, name):
+    folder = sources.prepare_source(str(source), source.parent / "prepared").folder
+    with pytest.raises(UserError, match="part of a prepared corpus: name its folder"):
+        open_corpus(str(folder / name))
+    (folder / name).unlink()
+    with pytest.raises(UserError, match=f"{name} is missing"):
+        open_corpus(str(folder))
+
+
+def test_a_users_own_corpus_json_is_read_as_rows(tmp_path):
+    (tmp_path / "corpus.json").write_text('{"text": "The ferry sank.", "summary": "Sunk"}')
+    assert open_corpus(str(tmp_path)).split(None)[0].references == ["Sunk"]
+
+
 def test_a_second_caller_waits_for_the_first(source):
     prepared = []
 

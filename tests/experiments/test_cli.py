@@ -116,3 +116,19 @@ def test_sigterm_leaves_no_temporary_file(tmp_path):
         assert list(tmp_path.iterdir())
         process.send_signal(signal.SIGTERM)
     assert process.returncode == 130 and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "cause"),
+    [
+        ("covid-test-news.csv", "train --run=run", "no train rows, only test"),
+        ("spring-training.csv", "evaluate --model=lead", "no test rows, only train"),
+    ],
+)
+def test_a_split_that_a_files_name_chose_is_explained(
+    cli, tmp_path, monkeypatch, name, line, cause
+):
+    monkeypatch.chdir(tmp_path)
+    Path(name).write_text("text,summary\nThe ferry sank.,Sunk\n")
+    status, _, error = cli(*line.split(), f"--data={name}")
+    assert status == 1 and f"{name} has {cause}, as a word in a file's name chooses" in error
