@@ -7,6 +7,7 @@ import dataclasses
 import importlib
 import inspect
 import json
+import pkgutil
 import shutil
 from pathlib import Path
 
@@ -40,7 +41,65 @@ ARGUMENTS = {
     "aes.BiAES": "settings vocabulary sentence_encoder document_encoder extractor",
     "data_pipeline.open_corpus": "source options",
     "data_pipeline.tokenize": "source sentence_per_line",
+    "aes.Oracle": "rows",
+    "aes.Reading": "text probabilities tokens_read",
+    "aes.Extract": "sentences tokens_read tokens_in_source positions probabilities",
+    "data_pipeline.Document": "id article references publisher split labels",
+    "data_pipeline.Text": "source tokens spans sentence_ends",
+    "data_pipeline.batches.pointer_batches": "rows order vocabulary source_length target_length",
+    "data_pipeline.prepare.prepare": "documents folder source",
+    "data_pipeline.sources.open_corpus": "source options progress",
+    "data_pipeline.text.tokenize": "source sentence_per_line",
+    "data_pipeline.readers.ReadOptions": "article_column highlights_column url_lists tfds_dir",
+    "data_pipeline.readers.read_corpus": "source options",
+    "data_pipeline.readers.read_documents": "paths options on_error",
+    "data_pipeline.rouge.score": "summary references byte_limit",
+    "experiments.scoring.score_all": "summaries references byte_limit scorer notes",
+    "experiments.scoring.paired_test": "scores against",
     "experiments.train": "model corpus run minutes until strategy validate_first profile",
+}
+# What the layers are made with, what their methods take, and the fields of what they give.
+LAYERS = {
+    "deats.layers.Attention": "units hidden_size",
+    "deats.layers.Attention.prepare": "self states real",
+    "deats.layers.Attention.call": "self memory query coverage",
+    "deats.layers.Attention.unroll": "self memory queries covered",
+    "deats.layers.Encoding": "states content final",
+    "deats.layers.GRUCell": "units",
+    "deats.layers.GRUCell.call": "self inputs states",
+    "deats.layers.ImportanceWeights": "units hidden_size",
+    "deats.layers.ImportanceWeights.prepare": "self encoding",
+    "deats.layers.ImportanceWeights.call": "self words decoded",
+    "deats.layers.Memory": "keys real",
+    "deats.layers.PointerGenerator": "vocabulary_size bottleneck_size pointer dropout seed",
+    "deats.layers.PointerGenerator.call": "self state context word decoded embeddings training",
+    "deats.layers.Prediction": "logits switch",
+    "deats.layers.Prediction.distribution": "self attention source",
+    "deats.layers.Prediction.log_probability": "self attention source target",
+    "deats.layers.PrimaryEncoder": "units forward backward",
+    "deats.layers.PrimaryEncoder.call": "self words real",
+    "deats.layers.SecondaryEncoder": "units cell",
+    "deats.layers.SecondaryEncoder.prepare": "self words",
+    "deats.layers.SecondaryEncoder.call": "self words importance",
+    "deats.layers.SkipConnectionCell": "gru",
+    "deats.layers.SkipConnectionCell.call": "self word importance state",
+    "deats.layers.StagedDecoder": "units cell secondary_into",
+    "deats.layers.StagedDecoder.call": "self words state secondary",
+    "deats.layers.StagedDecoder.content": "self total count",
+    "aes.layers.DocumentEncoder": "units positions bidirectional rate seed uniform_attention",
+    "aes.layers.DocumentEncoder.call": "self sentences real training",
+    "aes.layers.Encoding": "states final attention",
+    "aes.layers.FeedbackExtractor.call": "self sentences states initial training labels gold_share",
+    "aes.layers.LSTMCell": "units",
+    "aes.layers.LSTMCell.call": "self inputs states",
+    "aes.layers.LSTMCell.unroll": "self inputs initial",
+    "aes.layers.PlainEncoder": "units rate seed",
+    "aes.layers.PlainEncoder.call": "self sentences real training",
+    "aes.layers.SelfAttention": "units positions uniform",
+    "aes.layers.SelfAttention.call": "self states real",
+    "aes.layers.SentenceEncoder": "vocabulary_size embedding_size filters",
+    "aes.layers.SentenceExtractor": "units rate seed",
+    "aes.layers.SentenceExtractor.call": "self sentences states initial training",
 }
 DATA = "data article_column highlights_column url_lists tfds_dir encoding"
 SCORING = "bytes against format scorer"
@@ -73,12 +132,33 @@ def test_public_names_stay(module):
     assert all(hasattr(package, name) for name in package.__all__)
 
 
-@pytest.mark.parametrize("name", ARGUMENTS)
+@pytest.mark.parametrize("name", ARGUMENTS | LAYERS)
 def test_arguments_keep_their_names_and_order(name):
-    module, member = name.split(".")
-    found = list(inspect.signature(getattr(importlib.import_module(module), member)).parameters)
-    promised = ARGUMENTS[name].split()
+    found = list(inspect.signature(pkgutil.resolve_name(name)).parameters)
+    promised = (ARGUMENTS | LAYERS)[name].split()
     assert found[: len(promised)] == promised
+
+
+def test_classes_stay_in_the_modules_that_stored_files_name():
+    modules = {
+        "deats.model": "Deats",
+        "deats.layers.attention": "Attention",
+        "deats.layers.gru_cell": "GRUCell",
+        "deats.layers.importance_weights": "ImportanceWeights",
+        "deats.layers.pointer_generator": "PointerGenerator",
+        "deats.layers.primary_encoder": "PrimaryEncoder",
+        "deats.layers.secondary_encoder": "SecondaryEncoder SkipConnectionCell",
+        "deats.layers.staged_decoder": "StagedDecoder",
+        "aes.model": "BiAES NNSE UniAES",
+        "aes.layers.document_encoder": "DocumentEncoder PlainEncoder",
+        "aes.layers.extractor": "FeedbackExtractor SentenceExtractor",
+        "aes.layers.lstm_cell": "LSTMCell",
+        "aes.layers.self_attention": "SelfAttention",
+        "aes.layers.sentence_encoder": "SentenceEncoder",
+    }
+    for module, names in modules.items():
+        for name in names.split():
+            assert pkgutil.resolve_name(f"{module}:{name}").__module__ == module
 
 
 @pytest.mark.parametrize("command", FLAGS)
