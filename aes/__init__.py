@@ -12,7 +12,7 @@ from aes.extract import Extract
 from aes.reading import Reading
 from aes.selection import Selection
 from aes.settings import PRESETS, Settings
-from data_pipeline import model_files
+from data_pipeline.modeling import model_files
 
 if TYPE_CHECKING:
     from aes.model import NNSE, BiAES, Extractive, UniAES

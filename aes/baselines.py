@@ -8,8 +8,8 @@ from aes.extract import Extract
 from aes.selection import SENTENCES
 from data_pipeline.corpus import Split
 from data_pipeline.errors import UserError
-from data_pipeline.inputs import Texts, tokenized_groups
-from data_pipeline.options import Options
+from data_pipeline.modeling.inputs import Texts, tokenized_groups
+from data_pipeline.modeling.options import Options
 from data_pipeline.oracle import greedy
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from data_pipeline.documents import Summary
-from data_pipeline.options import within
+from data_pipeline.modeling.options import within
 from data_pipeline.text import Text
 
 

@@ -14,13 +14,13 @@ from aes.reader import Reader
 from aes.reading import Reading
 from aes.selection import Selection, select
 from aes.settings import Settings
-from data_pipeline import model_files
 from data_pipeline.batches import Order, SentenceBatch, sentence_batches
-from data_pipeline.compiling import under_xla
 from data_pipeline.corpus import Split
-from data_pipeline.initial_weights import initialize
-from data_pipeline.inputs import Texts
 from data_pipeline.labels import labelled
+from data_pipeline.modeling import model_files
+from data_pipeline.modeling.compiling import under_xla
+from data_pipeline.modeling.initial_weights import initialize
+from data_pipeline.modeling.inputs import Texts
 from data_pipeline.vocabulary import PAD, UNK, Vocabulary
 
 _PARTS = ("sentence_encoder", "document_encoder", "extractor")

@@ -9,7 +9,7 @@ import tensorflow as tf
 from aes.reading import Reading, windows
 from aes.settings import Settings
 from data_pipeline.batches import pad_documents, sentence_ids
-from data_pipeline.inputs import Texts, tokenized_groups
+from data_pipeline.modeling.inputs import Texts, tokenized_groups
 from data_pipeline.sampling import batches_in_turn
 from data_pipeline.text import Text
 from data_pipeline.vocabulary import Vocabulary

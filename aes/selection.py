@@ -9,8 +9,8 @@ import numpy as np
 
 from aes.extract import Extract
 from aes.reading import Reading
-from data_pipeline.options import Options, within
-from data_pipeline.settings import setting
+from data_pipeline.modeling.options import Options, within
+from data_pipeline.modeling.settings import setting
 
 SENTENCES = 3  # the paper's full-length summary
 # Shorter ones are mostly bylines, dates and headings; longer ones are lists or unpunctuated text.
@@ -54,7 +54,9 @@ def _for_a_reader(reading: Reading, ranked: list[int], options: Selection) -> li
     fitting = readable()
     if limit:
         fitting = _preferring(lambda each: len(written(each).split()) <= limit, list(fitting))
-    chosen = list(itertools.islice(_unrepeated(fitting, words), options.sentences or SENTENCES))
+    chosen = list(
+        itertools.islice(_trigram_blocked(fitting, words), options.sentences or SENTENCES)
+    )
     if len(chosen) < options.sentences:  # a number that was asked for is made up from the rest
         chosen = list(dict.fromkeys([*chosen, *readable(), *ranked]))[: options.sentences]
     return chosen[: len(within([written(each) for each in chosen], limit))]
@@ -65,7 +67,7 @@ def _preferring(good: Callable[[int], bool], ranked: list[int]) -> Iterator[int]
     return filter(good, ranked) if any(map(good, ranked)) else iter(ranked)
 
 
-def _unrepeated(ranked: Iterator[int], words: Callable[[int], list[str]]) -> Iterator[int]:
+def _trigram_blocked(ranked: Iterator[int], words: Callable[[int], list[str]]) -> Iterator[int]:
     """Those of `ranked` that share no trigram with one that was let through before."""
     seen: set[tuple[str, ...]] = set()
     for position in ranked:

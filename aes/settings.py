@@ -4,21 +4,21 @@ import dataclasses
 import re
 
 from data_pipeline.errors import UserError
-from data_pipeline.settings import TrainingSettings, setting
+from data_pipeline.modeling.settings import TrainingSettings, setting
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Settings(TrainingSettings):
     """Everything that defines an extractive model: how it is built and trained."""
 
-    embedding_size: int = setting(50, "size of a word's vector", least=1)
-    hidden_size: int = setting(650, "size of each recurrent state", least=1)
+    embedding_size: int = setting(50, "size of a word's vector", minimum=1)
+    hidden_size: int = setting(650, "size of each recurrent state", minimum=1)
     filters: str = setting(
         "50,100,150,200,200,200,200", "an extractor's convolutions of width 1, of width 2..."
     )
     uniform_attention: bool = setting(False, "a control: AES attends to all sentences alike")
-    document_length: int = setting(60, "sentences that an extractor reads at once", least=1)
-    sentence_length: int = setting(50, "tokens that an extractor reads of a sentence", least=1)
+    document_length: int = setting(60, "sentences that an extractor reads at once", minimum=1)
+    sentence_length: int = setting(50, "tokens that an extractor reads of a sentence", minimum=1)
 
     def __post_init__(self) -> None:
         super().__post_init__()

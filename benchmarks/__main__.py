@@ -19,7 +19,7 @@ from benchmarks.bench import Bench
 from benchmarks.processes import Failure
 from data_pipeline.errors import UserError
 from data_pipeline.sources import cache_folder
-from experiments import data_flags
+from experiments.commands.flags import data_flags
 
 COMPARISONS = {
     "training": comparisons.training_with_coverage,

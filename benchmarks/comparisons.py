@@ -12,27 +12,35 @@ import aes
 import deats
 from benchmarks import flops, processes
 from benchmarks.bench import Bench, Result
-from benchmarks.table import Figure, Row, versus
+from benchmarks.table import Figure, Measurement, versus
 from data_pipeline import corpus
-from experiments import evaluation, pyrouge_bridge
+from experiments.evaluation import summaries as evaluation
+from experiments.scoring import pyrouge_bridge
 
 _DEATS, _AES = deats.PRESETS["paper"], aes.PRESETS["paper"]
 _COMMAND = sys.executable, "-m", "experiments"
 _SEARCH = {"beam_size": _DEATS.beam_size, "min_length": 60, "max_length": 60}
 
 
-def training_with_coverage(bench: Bench) -> Iterator[Row]:
+def training_with_coverage(bench: Bench) -> Iterator[Measurement]:
     work, size = "`paper` training, coverage on", bench.count(_DEATS.batch_size)
     result, operations, theirs = _train_deats_and_opennmt(bench, size, coverage=True)
-    yield versus(work, _rate(size, result), "OpenNMT-py", theirs, least=2.2)
-    yield _share_of(bench.matrix_rate(), "the same, in arithmetic", operations, result, least=0.55)
-    yield Row(
-        "the same, peak memory", "with the longest batch", "", result["peak"], "{:.2f} GB", most=4
+    yield versus(work, _rate(size, result), "OpenNMT-py", theirs, minimum=2.2)
+    yield _share_of(
+        bench.matrix_rate(), "the same, in arithmetic", operations, result, minimum=0.55
+    )
+    yield Measurement(
+        "the same, peak memory",
+        "with the longest batch",
+        "",
+        result["peak"],
+        "{:.2f} GB",
+        maximum=4,
     )
     yield _input_share(result)
 
 
-def training_without_coverage(bench: Bench) -> Iterator[Row]:
+def training_without_coverage(bench: Bench) -> Iterator[Measurement]:
     work, size = "`paper` training, coverage off", bench.count(_DEATS.batch_size)
     result, _, theirs = _train_deats_and_opennmt(bench, size, coverage=False)
     yield versus(work, _rate(size, result), "OpenNMT-py", theirs)
@@ -65,7 +73,7 @@ def _train_deats_and_opennmt(
     return result, operations, _rate(size, theirs)
 
 
-def compiled_step(bench: Bench) -> Iterator[Row]:
+def compiled_step(bench: Bench) -> Iterator[Measurement]:
     result = bench.ours(
         "compiling.largest_step",
         words=bench.words(_DEATS.vocabulary_size),
@@ -75,30 +83,34 @@ def compiled_step(bench: Bench) -> Iterator[Row]:
     # Beside the step stand Adagrad's accumulators and the clipped gradients.
     step, beside = result["bytes"] / 1e9, 2 * result["weights"] / 1e9
     work, ours = "largest `paper` step compiled whole, memory", f"{step:.2f} GB by XLA's analysis"
-    yield Row(work, ours, f"the update: {beside:.2f} GB", step + beside, "{:.2f} GB", most=8)
-    yield Row("the same, transfers to the host", "", "", result["transfers"], "{}", most=0)
+    yield Measurement(
+        work, ours, f"the update: {beside:.2f} GB", step + beside, "{:.2f} GB", maximum=8
+    )
+    yield Measurement(
+        "the same, transfers to the host", "", "", result["transfers"], "{}", maximum=0
+    )
 
 
-def beam_search(bench: Bench) -> Iterator[Row]:
+def beam_search(bench: Bench) -> Iterator[Measurement]:
     articles = [" ".join(_article(row)) for row in bench.sample("test", bench.count(32))]
     job = {"words": bench.words(_DEATS.vocabulary_size), "repeats": bench.repeats, **_SEARCH}
     ours = bench.ours("summarizing.search", articles=articles, **job)
     theirs = bench.theirs("opennmt.search", articles=articles, **job)
     work = f"`paper` beam search, {len(articles)} summaries of {_SEARCH['max_length']} tokens"
     peer = f"OpenNMT-py at its best batch, {theirs['batch_size']}"
-    yield versus(work, _rate(len(articles), ours), peer, _rate(len(articles), theirs), least=2.5)
+    yield versus(work, _rate(len(articles), ours), peer, _rate(len(articles), theirs), minimum=2.5)
 
 
-def abstracts(bench: Bench) -> Iterator[Row]:
+def abstracts(bench: Bench) -> Iterator[Measurement]:
     texts = _raw_texts(bench)
     result = bench.ours("summarizing.shipped", name="deats", texts=texts, repeats=bench.repeats)
     work, ours = f"shipped DEATS, {len(texts)} raw texts to prose", _rate(len(texts), result)
-    yield Row(work, ours, "", ours.median, "{:.1f}/s", least=25)
+    yield Measurement(work, ours, "", ours.median, "{:.1f}/s", minimum=25)
     first = _rate(len(texts), {"seconds": [result["first"]], "peak": None})
-    yield Row("the same, the first pass, which compiles", first)
+    yield Measurement("the same, the first pass, which compiles", first)
 
 
-def aes_training(bench: Bench) -> Iterator[Row]:
+def aes_training(bench: Bench) -> Iterator[Measurement]:
     size = bench.count(_AES.batch_size)
     *batches, _ = bench.batches(size, lambda row: len(row.article.sentence_ends))
     result = bench.ours(
@@ -112,9 +124,9 @@ def aes_training(bench: Bench) -> Iterator[Row]:
     )
     documents = [[_sentence_lengths(bench.corpus.row(each)) for each in batch] for batch in batches]
     operations = [sum(flops.of_bi_aes(_AES, each) for each in batch) for batch in documents]
-    yield Row("Bi-AES `paper` training", _rate(size, result))
+    yield Measurement("Bi-AES `paper` training", _rate(size, result))
     limit = bench.matrix_rate()
-    yield _share_of(limit, "the same, in arithmetic", operations, result, least=0.55)
+    yield _share_of(limit, "the same, in arithmetic", operations, result, minimum=0.55)
     # Words that repeat are convolved once, so the convolutions' count flatters the rate.
     rest = [
         total - sum(flops.of_convolutions(_AES, each) for each in batch)
@@ -123,15 +135,15 @@ def aes_training(bench: Bench) -> Iterator[Row]:
     yield _share_of(limit, "the same, with no credit for convolutions", rest, result)
 
 
-def extracts(bench: Bench) -> Iterator[Row]:
+def extracts(bench: Bench) -> Iterator[Measurement]:
     texts = _raw_texts(bench)
     ours = bench.ours("summarizing.shipped", name="aes", texts=texts, repeats=bench.repeats)
     theirs = bench.theirs("lexrank.summarize", texts=texts, repeats=bench.repeats)
     work, count = f"shipped AES, {len(texts)} raw texts to extracts", len(texts)
-    yield versus(work, _rate(count, ours), "sumy's LexRank", _rate(count, theirs), least=4)
+    yield versus(work, _rate(count, ours), "sumy's LexRank", _rate(count, theirs), minimum=4)
 
 
-def rouge(bench: Bench) -> Iterator[Row]:
+def rouge(bench: Bench) -> Iterator[Measurement]:
     rows = list(bench.sample("test", bench.count(1000)))
     summaries = [[" ".join(each) for each in row.article.sentences[:3]] for row in rows]
     references = [evaluation.references_of(row)[0] for row in rows]
@@ -145,10 +157,10 @@ def rouge(bench: Bench) -> Iterator[Row]:
     work, times = f"ROUGE with intervals, {len(rows):,} summaries", range(bench.repeats)
     ours = rate([bench.ours("scoring.builtin", **job) for _ in times])
     theirs = rate([bench.theirs("scoring.rouge_score", **job) for _ in times])
-    yield versus(work, ours, "rouge-score", theirs, least=5)
+    yield versus(work, ours, "rouge-score", theirs, minimum=5)
     script = _perl_command(bench.scratch / "perl", summaries, references)
     theirs = rate([processes.run(*script)._asdict() for _ in times])
-    yield versus("the same", ours, "ROUGE-1.5.5", theirs, least=30)
+    yield versus("the same", ours, "ROUGE-1.5.5", theirs, minimum=30)
 
 
 def _perl_command(folder: Path, *sides: list[list[str]]) -> list[str | Path]:
@@ -165,7 +177,7 @@ def _perl_command(folder: Path, *sides: list[list[str]]) -> list[str | Path]:
     return ["perl", folder / "ROUGE-1.5.5.pl", "-e", folder / "data", *options, folder / "pairs"]
 
 
-def prepare(bench: Bench) -> Iterator[Row]:
+def prepare(bench: Bench) -> Iterator[Measurement]:
     rows, source, costs = bench.sample("train", bench.count(8000)), bench.scratch / "rows.jsonl", []
     with source.open("w") as file:
         for row in rows:
@@ -176,10 +188,10 @@ def prepare(bench: Bench) -> Iterator[Row]:
             costs.append(processes.run(*_COMMAND, "prepare", f"--data={source}", f"--out={out}"))
     seconds, peaks = zip(*costs, strict=True)
     ours = _rate(len(rows), {"seconds": seconds, "peak": max(peaks)})
-    yield Row(f"`deats prepare`, {len(rows):,} articles, start-up included", ours)
+    yield Measurement(f"`deats prepare`, {len(rows):,} articles, start-up included", ours)
 
 
-def cold_start(bench: Bench) -> Iterator[Row]:
+def cold_start(bench: Bench) -> Iterator[Measurement]:
     def once(*command: str) -> processes.Cost:
         with tempfile.TemporaryDirectory(dir=bench.scratch) as empty:
             return processes.run(*command, DEATS_CACHE=empty)
@@ -195,10 +207,12 @@ def cold_start(bench: Bench) -> Iterator[Row]:
     )
     for model, ours in zip(models, figures, strict=True):
         work = f"first summary from a cold start, {model.upper()}"
-        yield Row(work, ours, f"`{bare}`: {floor}", ours.median - floor.median, "{:+.1f} s", most=4)
+        yield Measurement(
+            work, ours, f"`{bare}`: {floor}", ours.median - floor.median, "{:+.1f} s", maximum=4
+        )
 
 
-def steady_steps(bench: Bench) -> Iterator[Row]:
+def steady_steps(bench: Bench) -> Iterator[Measurement]:
     count, tiny = max(40, bench.count(1000)), deats.PRESETS["tiny"]
     result = bench.ours(
         "training.run",
@@ -209,11 +223,13 @@ def steady_steps(bench: Bench) -> Iterator[Row]:
     shapes = result["shapes"]
     early, late, drift = drift_of(result["seconds"], shapes)
     work = f"`tiny` step time over {count:,} steps"
-    yield Row(work, f"last fifth: {late:.0f} ms", f"first fifth: {early:.0f} ms", drift, "{:.2f}×")
+    yield Measurement(
+        work, f"last fifth: {late:.0f} ms", f"first fifth: {early:.0f} ms", drift, "{:.2f}×"
+    )
     traces = f"{len(result['traced_at'])}, for {len(set(shapes))} shapes"
     again = sum(shapes[step] in shapes[:step] for step in result["traced_at"])
-    yield Row(
-        "the same, traces of the loss", traces, "", again, "{} for a shape seen before", most=0
+    yield Measurement(
+        "the same, traces of the loss", traces, "", again, "{} for a shape seen before", maximum=0
     )
     yield _input_share(result)
 
@@ -237,17 +253,17 @@ def _rate(articles: int, result: Result) -> Figure:
 
 
 def _share_of(
-    limit: Figure, work: str, operations: list[int], result: Result, least: float | None = None
-) -> Row:
+    limit: Figure, work: str, operations: list[int], result: Result, minimum: float | None = None
+) -> Measurement:
     pairs = zip(operations, result["seconds"], strict=True)
     ours = Figure([count / seconds / 1e9 for count, seconds in pairs], "GFLOP/s")
-    return Row(work, ours, f"NumPy: {limit}", ours.median / limit.median, "{:.0%}", least)
+    return Measurement(work, ours, f"NumPy: {limit}", ours.median / limit.median, "{:.0%}", minimum)
 
 
-def _input_share(result: Result) -> Row:
+def _input_share(result: Result) -> Measurement:
     waits = Figure([1000 * each for each in result["waits"]], "ms a step")
     share = sum(result["waits"]) / sum(result["seconds"])
-    return Row("the same, waiting for input", waits, "", share, "{:.2%}", most=0.02)
+    return Measurement("the same, waiting for input", waits, "", share, "{:.2%}", maximum=0.02)
 
 
 def _raw_texts(bench: Bench) -> list[str]:

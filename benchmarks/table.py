@@ -34,16 +34,16 @@ class Figure(NamedTuple):
         return text if self.peak is None else f"{text}, {self.peak:.2f} GB"
 
 
-class Row(NamedTuple):
-    """A line of the table. `form` prints its `result`, whose target is a `least` or a `most`."""
+class Measurement(NamedTuple):
+    """A line of the table. `form` prints its `result`, which may have a `minimum` or `maximum`."""
 
     work: str
     ours: Figure | str
     beside: str = ""
     result: float = 0
     form: str = ""
-    least: float | None = None
-    most: float | None = None
+    minimum: float | None = None
+    maximum: float | None = None
 
     def __str__(self) -> str:
         cells = (
@@ -56,14 +56,16 @@ class Row(NamedTuple):
         return f"| {' | '.join(cells)} |"
 
     def _target(self) -> str:
-        if self.least is not None:
-            words, bound, met = "at least", self.least, self.result >= self.least
-        elif self.most is not None:
-            words, bound, met = "at most", self.most, self.result <= self.most
+        if self.minimum is not None:
+            words, bound, met = "at least", self.minimum, self.result >= self.minimum
+        elif self.maximum is not None:
+            words, bound, met = "at most", self.maximum, self.result <= self.maximum
         else:
             return ""
         return f"{words} {self.form.format(bound)}: {'met' if met else '**missed**'}"
 
 
-def versus(work: str, ours: Figure, peer: str, theirs: Figure, least: float | None = None) -> Row:
-    return Row(work, ours, f"{peer}: {theirs}", ours.over(theirs), "{:.2f}×", least)
+def versus(
+    work: str, ours: Figure, peer: str, theirs: Figure, minimum: float | None = None
+) -> Measurement:
+    return Measurement(work, ours, f"{peer}: {theirs}", ours.over(theirs), "{:.2f}×", minimum)

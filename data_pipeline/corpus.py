@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from data_pipeline.errors import UserError, check_format
 from data_pipeline.text import Text
-from data_pipeline.tokenizer import TOKENIZER_VERSION
+from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 
 FORMAT_VERSION = 1
 MANIFEST = "corpus.json"

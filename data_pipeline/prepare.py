@@ -19,7 +19,7 @@ from data_pipeline.errors import UserError
 from data_pipeline.files import PARTIAL, replacing
 from data_pipeline.parallel import map_chunks
 from data_pipeline.text import tokenize, tokenize_summary
-from data_pipeline.tokenizer import TOKENIZER_VERSION
+from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 
 _HELD_OUT_SHARE = 0.1  # for each split that is drawn
 _MOST_HELD_OUT = 10_000

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from data_pipeline.corpus import Split
 from data_pipeline.errors import UserError
-from data_pipeline.settings import TrainingSettings
+from data_pipeline.modeling.settings import TrainingSettings
 
 # Rows are sorted by length within pools of this many batches, so that a batch has little padding.
 _POOL = 50

@@ -11,15 +11,15 @@ from pathlib import Path
 import filelock
 import platformdirs
 
-from data_pipeline import demo
 from data_pipeline.corpus import FORMAT_VERSION, Corpus
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
 from data_pipeline.prepare import prepare
-from data_pipeline.readers import ReadOptions, read_corpus, tfds
+from data_pipeline.readers import ReadOptions, read_corpus
+from data_pipeline.readers.datasets import demo, tfds
 from data_pipeline.readers.folders import is_prepared, walk
 from data_pipeline.readers.inputs import DEFAULTS
-from data_pipeline.tokenizer import TOKENIZER_VERSION
+from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 
 DEMO = "demo"
 READERS_VERSION = 2  # raise it when a reader or the demo comes to give other documents

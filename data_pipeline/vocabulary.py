@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
 from data_pipeline.corpus import Split
-from data_pipeline.sentences import is_cased
+from data_pipeline.text.sentences import is_cased
 
 PAD, UNK, START, STOP = range(4)
 RESERVED = ("[PAD]", "[UNK]", "[START]", "[STOP]")

@@ -6,7 +6,7 @@ Importing this package does not load TensorFlow; `load`, `Deats` and `deats.laye
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from data_pipeline import model_files
+from data_pipeline.modeling import model_files
 from deats.settings import PRESETS, Settings
 
 if TYPE_CHECKING:

@@ -9,21 +9,21 @@ import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from data_pipeline import model_files
 from data_pipeline.batches import Order, PointerBatch, pointer_batches
-from data_pipeline.compiling import under_xla
 from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
 from data_pipeline.errors import UserError
-from data_pipeline.initial_weights import initialize
-from data_pipeline.inputs import Texts
+from data_pipeline.modeling import model_files
+from data_pipeline.modeling.compiling import under_xla
+from data_pipeline.modeling.initial_weights import initialize
+from data_pipeline.modeling.inputs import Texts
 from data_pipeline.vocabulary import PAD, START, UNK, Vocabulary
 from deats import layers
-from deats.decoding import Decoding
-from deats.explanation import Explanation, explain
-from deats.search import Search
+from deats.decoding.explanation import Explanation, explain
+from deats.decoding.options import DecodingOptions
+from deats.decoding.search import Search
+from deats.decoding.summarizer import summarize
 from deats.settings import Settings
-from deats.summarizer import summarize
 
 _PARTS = (
     "primary_encoder",
@@ -374,12 +374,12 @@ class Deats(keras.Model):
         return pointer_batches(rows, order, self.vocabulary, length, self.settings.target_length)
 
     def summarize(self, texts: Texts, **options: Any) -> list[Summary]:
-        """A summary of each text. `deats.decoding.Decoding` lists the options."""
-        return summarize(self._search, texts, Decoding.of(self.settings, **options))
+        """A summary of each text. `deats.decoding.options` lists the options."""
+        return summarize(self._search, texts, DecodingOptions.of(self.settings, **options))
 
     def explain(self, texts: Texts, **options: Any) -> list[Explanation]:
         """As `summarize`, with each word's attention and copying, and each stage's α."""
-        return explain(self._search, texts, Decoding.of(self.settings, **options))
+        return explain(self._search, texts, DecodingOptions.of(self.settings, **options))
 
     def get_config(self) -> dict[str, Any]:
         return {

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import tensorflow as tf
 
 from data_pipeline.batches import SOURCE_STEP
-from data_pipeline.tokenizer import TOKENIZER_VERSION
+from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 from data_pipeline.vocabulary import PAD, STOP, UNK
-from deats.decoding import Decoding
-from deats.search import Search
+from deats.decoding.options import DecodingOptions
+from deats.decoding.search import Search
 
 if TYPE_CHECKING:
     from deats.model import Deats
@@ -20,7 +20,7 @@ FORMAT_VERSION = 1
 
 def export(model: "Deats", folder: Path, **options: Any) -> None:
     """Writes a `folder` that is new or empty, whole or not at all. `options` fix the decoding."""
-    graph = _Graph(model, Decoding.of(model.settings, **options))
+    graph = _Graph(model, DecodingOptions.of(model.settings, **options))
     saved = tf.Module()
     saved.format = tf.Variable(FORMAT_VERSION, trainable=False)
     saved.tokenizer = tf.Variable(TOKENIZER_VERSION, trainable=False)
@@ -41,7 +41,7 @@ def export(model: "Deats", folder: Path, **options: Any) -> None:
 class _Graph:
     """What `deats.summarizer` does around the search, in TensorFlow's own operations."""
 
-    def __init__(self, model: "Deats", decoding: Decoding) -> None:
+    def __init__(self, model: "Deats", decoding: DecodingOptions) -> None:
         self.search, self.decoding = Search(model), decoding
         self.words, self.window = model.vocabulary.words, model.settings.source_length
         # The names of the reserved ids are words like any other unknown one.
@@ -55,7 +55,9 @@ class _Graph:
         tokens = self.padded(tf.ragged.boolean_mask(tokens, tokens != "")[:, : self.window])
         source = self.encode(tokens)
         by_length = [(0, 0), *map(decoding.lengths, range(1, self.window + 1))]
-        least, most = tf.unstack(tf.gather(by_length, tf.math.count_nonzero(source, 1)), axis=1)
+        minimum, maximum = tf.unstack(
+            tf.gather(by_length, tf.math.count_nonzero(source, 1)), axis=1
+        )
         # An empty row is allowed no words, and is given one so that it has something to attend to.
         source = tf.concat([tf.maximum(source[:, :1], UNK), source[:, 1:]], axis=1)
         best = self.search.graph(
@@ -63,8 +65,8 @@ class _Graph:
             decoding.for_reader,
             decoding.splice_penalty,
             source,
-            least,
-            most,
+            minimum,
+            maximum,
             tf.constant(decoding.stage_length),
         ).tokens
         written = self.decode(best, source, tokens)

@@ -3,19 +3,22 @@
 import dataclasses
 
 from data_pipeline.errors import UserError
-from data_pipeline.settings import Checked, TrainingSettings, setting
+from data_pipeline.modeling.settings import Checked, TrainingSettings, setting
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class SearchSettings(Checked):
     """What no weight depends on, so that it can be set again when decoding."""
 
-    stage_length: int = setting(20, "K: words decoded between two secondary encodings", least=1)
-    beam_size: int = setting(4, "hypotheses kept by the search", least=1, most=64)
-    min_length: int = setting(35, "fewest tokens in a summary", least=0)
-    max_length: int = setting(100, "most tokens in a summary", least=1, most=1000)
+    stage_length: int = setting(20, "K: words decoded between two secondary encodings", minimum=1)
+    beam_size: int = setting(4, "hypotheses kept by the search", minimum=1, maximum=64)
+    min_length: int = setting(35, "fewest tokens in a summary", minimum=0)
+    max_length: int = setting(100, "most tokens in a summary", minimum=1, maximum=1000)
     splice_penalty: float = setting(
-        0.0, "log-probability that a word loses for leaving the article's wording", least=0, most=20
+        0.0,
+        "log-probability that a word loses for leaving the article's wording",
+        minimum=0,
+        maximum=20,
     )
 
     def __post_init__(self) -> None:
@@ -31,10 +34,10 @@ class SearchSettings(Checked):
 class Settings(SearchSettings, TrainingSettings):
     """Everything that defines a DEATS model: how it is built, trained and decoded."""
 
-    embedding_size: int = setting(128, "size of a word's vector", least=1)
-    hidden_size: int = setting(256, "size of each recurrent state", least=1)
-    attention_size: int = setting(256, "hidden size of Eq. 4 and Eq. 7", least=1)
-    bottleneck_size: int = setting(0, "size of a linear layer before Eq. 10; 0 for none", least=0)
+    embedding_size: int = setting(128, "size of a word's vector", minimum=1)
+    hidden_size: int = setting(256, "size of each recurrent state", minimum=1)
+    attention_size: int = setting(256, "hidden size of Eq. 4 and Eq. 7", minimum=1)
+    bottleneck_size: int = setting(0, "size of a linear layer before Eq. 10; 0 for none", minimum=0)
     tied_embeddings: bool = setting(False, "use the embeddings as Eq. 10's weights")
     attention_query: str = setting(
         "current", "which decoder state attends in Eq. 7", choices=("current", "previous")
@@ -48,13 +51,13 @@ class Settings(SearchSettings, TrainingSettings):
         choices=("learned", "constant", "oracle"),
     )
     initial_importance: float = setting(
-        0.0, "α before training; 0 draws W_2 and b_2 like other weights", least=0, most=0.99
+        0.0, "α before training; 0 draws W_2 and b_2 like other weights", minimum=0, maximum=0.99
     )
     bilinear_rate: float = setting(
-        1.0, "share of --init_range and --learning_rate that W_s and W_r of Eq. 4 get", least=0
+        1.0, "share of --init_range and --learning_rate that W_s and W_r of Eq. 4 get", minimum=0
     )
-    source_length: int = setting(400, "tokens read of an article", least=1)
-    target_length: int = setting(100, "tokens learned of a summary", least=1)
+    source_length: int = setting(400, "tokens read of an article", minimum=1)
+    target_length: int = setting(100, "tokens learned of a summary", minimum=1)
 
     # The four switches of Table V.
     pointer: bool = setting(True, "copy words from the article (Eq. 11, 12)")
@@ -62,13 +65,13 @@ class Settings(SearchSettings, TrainingSettings):
     decoded_content: bool = setting(True, "use C^d (Eq. 8); needs the secondary encoder")
     coverage: bool = setting(True, "use coverage (Eq. 14 to 16)")
 
-    coverage_weight: float = setting(1.0, "λ of Eq. 16", least=0)
+    coverage_weight: float = setting(1.0, "λ of Eq. 16", minimum=0)
     coverage_from: float = setting(
-        230 / 233, "share of --steps before coverage comes on", least=0, most=1
+        230 / 233, "share of --steps before coverage comes on", minimum=0, maximum=1
     )
     coverage_starts_at_zero: bool = setting(False, "start Eq. 15's coverage weights at zero")
     short_sources_until: float = setting(
-        0.0, "share of --steps that read half of --source_length", least=0, most=1
+        0.0, "share of --steps that read half of --source_length", minimum=0, maximum=1
     )
 
     def __post_init__(self) -> None:

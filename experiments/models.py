@@ -7,14 +7,14 @@ from typing import Any, NamedTuple, Protocol
 
 import aes
 import deats
-from data_pipeline import model_files
 from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
 from data_pipeline.errors import UserError
-from data_pipeline.inputs import Texts
-from data_pipeline.settings import TrainingSettings
+from data_pipeline.modeling import model_files
+from data_pipeline.modeling.inputs import Texts
+from data_pipeline.modeling.settings import TrainingSettings
 from data_pipeline.vocabulary import Vocabulary
-from deats.decoding import Decoding
+from deats.decoding.options import DecodingOptions
 from deats.settings import SearchSettings
 from experiments.explain import abstract, extract
 
@@ -45,7 +45,7 @@ TRAINABLE = {
     "bi-aes": Kind("aes", "BiAES", aes.PRESETS),
     "nn-se": Kind("aes", "NNSE", aes.PRESETS),
 }
-OPTIONS = [Decoding, aes.Selection]  # what `summarize` takes, over all the models
+OPTIONS = [DecodingOptions, aes.Selection]  # what `summarize` takes, over all the models
 SEARCH_OPTIONS = [SearchSettings]  # those that an exported graph can hold
 SELECT_HELP = "aes, or an extractor's run or file: picks what DEATS reads of a long text."
 _LOADERS: dict[str, Callable[..., Any]] = {"deats": deats.load, "aes": aes.load, "lead": aes.Lead}

@@ -36,7 +36,7 @@ def test_one_table_knows_the_kinds_of_model():
 
 
 def test_three_files_bring_tensorflow_into_the_data_pipeline():
-    expected = {"batches.py", "compiling.py", "model_files.py"}
+    expected = {"batches.py", "modeling/compiling.py", "modeling/model_files.py"}
     assert importers("data_pipeline", {"tensorflow", "keras"}) == expected
 
 

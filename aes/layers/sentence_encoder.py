@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from data_pipeline.compiling import under_xla
+from data_pipeline.modeling.compiling import under_xla
 from data_pipeline.vocabulary import PAD
 
 

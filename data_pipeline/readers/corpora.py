@@ -8,8 +8,9 @@ from pathlib import Path
 from data_pipeline.corpus import DATABASE, MANIFEST
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
-from data_pipeline.readers import archives, tfds
+from data_pipeline.readers import archives
 from data_pipeline.readers.checks import checked
+from data_pipeline.readers.datasets import tfds
 from data_pipeline.readers.folders import is_prepared, walk
 from data_pipeline.readers.formats import FORMATS, Format
 from data_pipeline.readers.inputs import DEFAULTS, File, ReadOptions, Source, warn_of

@@ -4,19 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from data_pipeline.documents import Document
-from data_pipeline.readers import (
-    csv_rows,
-    duc,
-    json_rows,
-    neuralsum,
-    parallel_files,
-    parquet_rows,
-    pointer_generator,
-    prose,
-    stories,
-)
-from data_pipeline.readers.columns import table
+from data_pipeline.readers import prose
+from data_pipeline.readers.datasets import duc, neuralsum, pointer_generator, stories
 from data_pipeline.readers.inputs import Source
+from data_pipeline.readers.tables import csv_rows, json_rows, parallel_files, parquet_rows
+from data_pipeline.readers.tables.columns import table
 
 
 class Format(NamedTuple):

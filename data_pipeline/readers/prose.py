@@ -16,12 +16,12 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from data_pipeline.accents import composed
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
 from data_pipeline.files import check_size
 from data_pipeline.readers.checks import check_length
 from data_pipeline.readers.inputs import File, Source, warn_of
+from data_pipeline.text.accents import composed
 
 MAX_MARKS = 400_000  # a parser of Markdown or HTML spends two kilobytes on each
 

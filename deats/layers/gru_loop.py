@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from data_pipeline.compiling import compiled
+from data_pipeline.modeling.compiling import compiled
 
 Tensors = tuple[tf.Tensor, ...]
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import keras
 import tensorflow as tf
 
-from data_pipeline.compiling import under_xla
+from data_pipeline.modeling.compiling import under_xla
 
 _NEVER = -1e4  # a log-probability whose exponential is exactly zero
 

@@ -1,0 +1,1 @@
+"""The subcommands of `deats`, a module each. A module's docstring is its `--help`."""

@@ -20,21 +20,14 @@ from data_pipeline.documents import SPLITS
 from data_pipeline.errors import UserError
 from data_pipeline.sampling import check_publishers, of_publishers
 from data_pipeline.text import tokenize_summary
-from experiments import (
-    cli,
-    copying,
-    data_flags,
-    evaluation,
-    models,
-    pyrouge_bridge,
-    setting_flags,
-    shards,
-    summary_output,
-)
-from experiments.score_report import report
-from experiments.scoring import Scores
-from experiments.scoring_flags import define_scoring_flags
-from experiments.summary_files import read_summaries
+from experiments import cli, models
+from experiments.commands.flags import data_flags, setting_flags
+from experiments.commands.flags.scoring_flags import define_scoring_flags
+from experiments.evaluation import copying, shards, summary_output
+from experiments.evaluation import summaries as evaluation
+from experiments.evaluation.summary_files import read_summaries
+from experiments.scoring import Scores, pyrouge_bridge
+from experiments.scoring.report import report
 
 _DUC_BYTES = 75
 _GIVEN = {"decoding": "given"}

@@ -15,7 +15,9 @@ from data_pipeline.documents import Document
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.readers import ReadOptions, read_documents
 from data_pipeline.text import tokenize
-from experiments import data_flags, models, setting_flags, summary_output
+from experiments import models
+from experiments.commands.flags import data_flags, setting_flags
+from experiments.evaluation import summary_output
 
 
 def define_flags(values: flags.FlagValues) -> None:

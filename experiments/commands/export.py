@@ -10,7 +10,8 @@ from typing import Any
 from absl import flags
 
 from data_pipeline.errors import UserError
-from experiments import cli, models, setting_flags
+from experiments import cli, models
+from experiments.commands.flags import setting_flags
 
 
 def define_flags(values: flags.FlagValues) -> None:

@@ -13,7 +13,7 @@ from absl import flags
 from data_pipeline.corpus import Corpus
 from data_pipeline.documents import SPLITS
 from data_pipeline.sources import prepare_source
-from experiments import data_flags
+from experiments.commands.flags import data_flags
 
 _VOCABULARY_SIZES = (1_000, 10_000, 50_000)
 

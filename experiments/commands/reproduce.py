@@ -16,7 +16,8 @@ from absl import flags
 
 from data_pipeline.errors import UserError
 from data_pipeline.sources import open_corpus
-from experiments import cli, data_flags, models, setting_flags
+from experiments import cli, models
+from experiments.commands.flags import data_flags, setting_flags
 from experiments.reproduce import adoption, plan, store, variants, workers
 from experiments.reproduce.study import Study
 from experiments.reproduce.tasks import Task

@@ -10,11 +10,11 @@ from pathlib import Path
 from absl import flags
 
 from data_pipeline.errors import UserError
-from experiments import data_flags
-from experiments.score_report import report
+from experiments.commands.flags import data_flags
+from experiments.commands.flags.scoring_flags import define_scoring_flags
+from experiments.evaluation.summary_files import SummaryFile, read_summaries
 from experiments.scoring import Scores, score_all
-from experiments.scoring_flags import define_scoring_flags
-from experiments.summary_files import SummaryFile, read_summaries
+from experiments.scoring.report import report
 
 
 def define_flags(values: flags.FlagValues) -> None:

@@ -16,7 +16,9 @@ from data_pipeline.documents import Document, Summary
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.readers import read_documents
 from data_pipeline.text import tokenize
-from experiments import cli, data_flags, models, setting_flags, summary_output
+from experiments import cli, models
+from experiments.commands.flags import data_flags, setting_flags
+from experiments.evaluation import summary_output
 
 _GROUP = 256  # documents summarized and written at a time
 _ADVICE = "; --select=aes picks them from the whole text"

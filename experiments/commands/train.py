@@ -12,8 +12,9 @@ from absl import flags
 from data_pipeline import readers
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError
-from data_pipeline.initial_weights import set_word_vectors
-from experiments import data_flags, models, setting_flags
+from data_pipeline.modeling.initial_weights import set_word_vectors
+from experiments import models
+from experiments.commands.flags import data_flags, setting_flags
 
 _SETTINGS = [kind.presets["paper"] for kind in models.TRAINABLE.values()]
 

@@ -17,7 +17,8 @@ from data_pipeline.corpus import Split
 from data_pipeline.errors import InputWarning
 from data_pipeline.rouge import stemmed_words
 from data_pipeline.text import tokenize_summary
-from experiments import evaluation, summary_output
+from experiments.evaluation import summaries as evaluation
+from experiments.evaluation import summary_output
 from experiments.reproduce import store, systems
 from experiments.reproduce.runs import Run
 from experiments.reproduce.systems import System

@@ -8,10 +8,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from data_pipeline import model_files
 from data_pipeline.corpus import Split
+from data_pipeline.modeling import model_files
 from experiments import models
-from experiments.summary_files import read_summaries
+from experiments.evaluation.summary_files import read_summaries
 
 
 @dataclasses.dataclass(frozen=True)

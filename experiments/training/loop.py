@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from data_pipeline.compiling import without_xla
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import InputWarning
+from data_pipeline.modeling.compiling import without_xla
 from data_pipeline.sampling import BatchOrder, batches_in_turn
-from experiments.evaluation import mean_f1
+from experiments.evaluation.summaries import mean_f1
 from experiments.training import checkpoints, devices, rows
 from experiments.training.divergence import MOST_BAD_STEPS_IN_A_ROW, Diverged, Watch
 from experiments.training.monitor import Monitor

@@ -12,7 +12,7 @@ import rich.console
 import rich.progress
 import tensorflow as tf
 
-from data_pipeline.settings import TrainingSettings
+from data_pipeline.modeling.settings import TrainingSettings
 from experiments.training.curves import Curves, tracing
 from experiments.training.devices import has_gpu
 from experiments.training.schedule import Progress

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from data_pipeline.batches import Order
 from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
-from data_pipeline.inputs import Texts
-from data_pipeline.settings import TrainingSettings
+from data_pipeline.modeling.inputs import Texts
+from data_pipeline.modeling.settings import TrainingSettings
 from data_pipeline.vocabulary import Vocabulary
 
 

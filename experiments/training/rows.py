@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from data_pipeline.corpus import Corpus, Split
 from data_pipeline.errors import UserError
+from data_pipeline.modeling.settings import TrainingSettings
 from data_pipeline.sampling import check_publishers, of_publishers
-from data_pipeline.settings import TrainingSettings
 
 
 class Rows(NamedTuple):

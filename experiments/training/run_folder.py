@@ -13,7 +13,7 @@ import keras
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError, check_format
 from data_pipeline.files import LOCK, PARTIAL, hold, read_record, replacing
-from data_pipeline.model_files import MODEL_FILE
+from data_pipeline.modeling.model_files import MODEL_FILE
 from experiments.training import checkpoints
 from experiments.training.protocol import Trainable
 from experiments.training.schedule import Progress

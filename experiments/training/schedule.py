@@ -3,7 +3,7 @@
 import dataclasses
 import math
 
-from data_pipeline.settings import TrainingSettings
+from data_pipeline.modeling.settings import TrainingSettings
 
 
 @dataclasses.dataclass

@@ -9,7 +9,7 @@ import keras
 
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError
-from data_pipeline.settings import TrainingSettings
+from data_pipeline.modeling.settings import TrainingSettings
 from data_pipeline.vocabulary import Vocabulary
 from experiments.models import Kind
 from experiments.training import rows

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import keras
 import tensorflow as tf
 
-from data_pipeline.compiling import compiled
 from data_pipeline.errors import UserError
-from data_pipeline.settings import TrainingSettings
+from data_pipeline.modeling.compiling import compiled
+from data_pipeline.modeling.settings import TrainingSettings
 from experiments.training import devices
 from experiments.training.protocol import Trainable
 

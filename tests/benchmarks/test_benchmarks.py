@@ -9,7 +9,7 @@ from benchmarks import __main__ as command
 from benchmarks import flops, processes
 from benchmarks.bench import Bench
 from benchmarks.comparisons import drift_of
-from benchmarks.table import Figure, Row, versus
+from benchmarks.table import Figure, Measurement, versus
 from data_pipeline import UserError, Vocabulary, open_corpus
 
 
@@ -40,12 +40,14 @@ def test_one_word_meets_each_matrix_of_bi_aes_once():
 
 def test_a_row_gives_medians_ranges_the_paired_ratio_and_the_verdict():
     ours, theirs = Figure([2, 1200, 9], "a/s", 3.456), Figure([1, 100, 6], "a/s")
-    assert str(versus("work", ours, "peer", theirs, least=2.2)) == (
+    assert str(versus("work", ours, "peer", theirs, minimum=2.2)) == (
         "| work | 9.00 a/s (2.00 to 1,200), 3.46 GB | peer: 6.00 a/s (1.00 to 100) | 2.00× "
         "| at least 2.20×: **missed** |"
     )
-    assert str(Row("wait", "", "", 0.015, "{:.1%}", most=0.02)).endswith("at most 2.0%: met |")
-    assert str(Row("alone", Figure([0.5], "s"))) == "| alone | 0.500 s |  |  |  |"
+    assert str(Measurement("wait", "", "", 0.015, "{:.1%}", maximum=0.02)).endswith(
+        "at most 2.0%: met |"
+    )
+    assert str(Measurement("alone", Figure([0.5], "s"))) == "| alone | 0.500 s |  |  |  |"
 
 
 def test_drift_sees_a_slowing_but_neither_compiling_nor_larger_batches():

@@ -8,10 +8,10 @@ import pytest
 from data_pipeline.batches import pointer_batches
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
-from data_pipeline.options import within
+from data_pipeline.modeling.options import within
+from data_pipeline.modeling.settings import TrainingSettings
 from data_pipeline.prepare import prepare
 from data_pipeline.sampling import BatchOrder, batches_in_turn
-from data_pipeline.settings import TrainingSettings
 from data_pipeline.vocabulary import PAD, STOP, UNK, Vocabulary
 
 

@@ -5,7 +5,7 @@ import pytest
 import tensorflow as tf
 
 from data_pipeline.vocabulary import START, UNK
-from deats.search import Search
+from deats.decoding.search import Search
 
 V = 11
 

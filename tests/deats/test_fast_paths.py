@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from data_pipeline.compiling import without_xla
+from data_pipeline.modeling.compiling import without_xla
 from deats import layers
 from experiments.training import devices, updater
 

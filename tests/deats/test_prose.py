@@ -4,7 +4,7 @@ from data_pipeline.errors import UserError
 from data_pipeline.text import tokenize
 from data_pipeline.vocabulary import Vocabulary
 from deats import PRESETS, prose
-from deats.decoding import Decoding
+from deats.decoding.options import DecodingOptions
 
 VOCABULARY = Vocabulary(["the", "police", "says", "Monday", "U.S.", "I", "it", "storm"])
 SOURCE = (
@@ -70,7 +70,7 @@ def test_nothing_is_dropped_from_what_a_table_scores():
 
 
 def decoding(**options):
-    return Decoding.of(PRESETS["paper"].replace(min_length=50, beam_size=2), **options)
+    return DecodingOptions.of(PRESETS["paper"].replace(min_length=50, beam_size=2), **options)
 
 
 def test_a_reader_gets_the_stored_options_and_a_table_the_papers():

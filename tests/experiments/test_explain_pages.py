@@ -13,7 +13,7 @@ from selenium.webdriver import ActionChains, Keys
 from aes.reading import Reading, windows
 from aes.selection import Selection, select
 from data_pipeline import Summary, tokenize
-from deats.explanation import Explanation
+from deats.decoding.explanation import Explanation
 from experiments.explain import abstract, extract
 
 MARKUP = "</script><script>alert(1)</script> <img src=x> {{ 7 * 7 }} &amp;"

@@ -4,7 +4,7 @@ import keras
 import tensorflow as tf
 
 from data_pipeline import Summary, Vocabulary
-from data_pipeline.settings import TrainingSettings
+from data_pipeline.modeling.settings import TrainingSettings
 
 
 @keras.saving.register_keras_serializable("test")

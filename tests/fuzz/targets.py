@@ -15,11 +15,12 @@ from typing import NamedTuple
 
 import pyarrow.parquet
 
-from data_pipeline import Corpus, UserError, model_files, rouge, tokenize
+from data_pipeline import Corpus, UserError, rouge, tokenize
+from data_pipeline.modeling import model_files
 from data_pipeline.prepare import prepare
 from data_pipeline.readers import ReadOptions, read_corpus, read_documents, read_word_list
 from data_pipeline.readers.word_files import read_word_vectors
-from experiments.summary_files import read_summaries
+from experiments.evaluation.summary_files import read_summaries
 from tests.data_pipeline.readers import test_articles as articles
 from tests.data_pipeline.readers import test_published as published
 from tests.data_pipeline.readers import test_tables as tables

@@ -8,8 +8,8 @@ import matplotlib.figure
 import numpy as np
 from numpy.typing import NDArray
 
-from experiments.bootstrap import Estimate, resampled_means
 from experiments.reproduce.report.results import Missing
+from experiments.scoring.bootstrap import Estimate, resampled_means
 
 Values = NDArray[np.float64]  # a row for each document
 

@@ -8,8 +8,8 @@ from importlib import metadata
 from typing import Any
 
 from data_pipeline.corpus import Split
+from data_pipeline.modeling.settings import settings_of
 from data_pipeline.sampling import of_publishers
-from data_pipeline.settings import settings_of
 from experiments import models
 from experiments.reproduce import plan, store
 from experiments.reproduce.decodings import Decoding

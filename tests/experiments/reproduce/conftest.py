@@ -7,8 +7,9 @@ import json
 import numpy as np
 import pytest
 
-from data_pipeline import Document, demo
+from data_pipeline import Document
 from data_pipeline.prepare import prepare
+from data_pipeline.readers.datasets import demo
 from experiments.reproduce import store
 from experiments.reproduce.runs import Run
 from experiments.reproduce.study import Study

@@ -1,0 +1,45 @@
+"""The options that every model's `summarize` takes."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+
+from data_pipeline.modeling.settings import Checked, setting
+
+DUC_WORDS = 30
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Options(Checked):
+    """Each model's options add to these."""
+
+    decoding: str = setting(
+        "reader",
+        "for a reader, or as the paper decoded its tables, or as it decoded DUC 2004",
+        choices=("reader", "paper", "duc"),
+    )
+    max_words: int = setting(0, "most words in a summary; 0 for no limit", minimum=0)
+    sentences: int = setting(0, "sentences in a summary; 0 for the model's own choice", minimum=0)
+
+    @property
+    def word_limit(self) -> int:
+        """`max_words`, or DUC's limit; 0 for none."""
+        return self.max_words or (DUC_WORDS if self.decoding == "duc" else 0)
+
+
+def within(sentences: Sequence[str], max_words: int) -> tuple[str, ...]:
+    """The leading sentences that fit `max_words`; if none does, the first, marked as cut."""
+    kept, left = [], max_words
+    for sentence in sentences:
+        left -= len(sentence.split())
+        if max_words and left < 0:
+            break
+        kept.append(sentence)
+    if kept or not sentences:
+        return tuple(kept)
+    last = list(re.finditer(r"\S+", sentences[0]))[max_words - 1]
+    return (marked_as_cut(sentences[0][: last.end()]),)
+
+
+def marked_as_cut(text: str) -> str:
+    return text.rstrip(",;:") + "…"

@@ -1,0 +1,1 @@
+"""Readers of particular data sets, each in the layout that its authors published."""

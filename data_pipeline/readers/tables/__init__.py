@@ -1,0 +1,1 @@
+"""Readers of corpora that have a row for each article."""

@@ -1,0 +1,72 @@
+"""JSON Lines, and JSON that holds a table."""
+
+import itertools
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from data_pipeline.errors import UserError
+from data_pipeline.readers.inputs import SPLIT_NAMES, File, ReadOptions
+from data_pipeline.readers.tables.columns import Record, candidates
+
+LINES = r".*\.(jsonl|ndjson)"
+
+
+def read(file: File, options: ReadOptions) -> Iterator[Record]:
+    """The content decides which it is: Hugging Face gives JSON Lines the suffix `.json`."""
+    start = list(itertools.islice(filter(None, map(str.strip, file.lines())), 2))
+    if not start:
+        return
+    row_a_line = len(start) == 2 and start[0].endswith("}")
+    if not start[0].startswith("[") and (row_a_line or file.is_named(LINES)):
+        for number, line in enumerate(file.lines(), 1):
+            if line.strip():
+                yield _record(f"{file} line {number}", _parse(line.rstrip(), file, number))
+    else:
+        for number, row in enumerate(_rows(_parse(file.text(), file), file, options), 1):
+            yield _record(f"{file} row {number}", row)
+
+
+def _rows(value: Any, file: File, options: ReadOptions) -> list[Any]:
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    if columns := candidates("article", value, options):
+        articles = value[columns[0]]
+        if isinstance(articles, str):
+            return [value]
+        if all(isinstance(column, dict) for column in value.values()):  # as pandas writes it
+            return [{name: cells.get(key) for name, cells in value.items()} for key in articles]
+    tables = {
+        name: rows
+        for name, rows in value.items()
+        if isinstance(rows, list) and rows and all(isinstance(row, dict) for row in rows)
+    }
+    if tables and all(name.lower() in SPLIT_NAMES for name in tables):
+        return [{**row, "split": name} for name, rows in tables.items() for row in rows]
+    if len(tables) == 1:
+        return tables.popitem()[1]
+    raise UserError(
+        f"{file} holds an object with the keys {list(value)!r:.80}: "
+        'expected a list of rows like {"article": ...}'
+    )
+
+
+def _parse(text: str, file: File, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text, strict=False)  # a tab typed inside a text is harmless
+    except json.JSONDecodeError as error:
+        raise UserError(
+            f"{file} line {first_line + error.lineno - 1} is cut short or is not JSON "
+            f"({error.msg}: column {error.colno})"
+        ) from None
+    except (RecursionError, ValueError):
+        raise UserError(
+            f"{file} line {first_line} is past the limit on nesting or on a number's digits: "
+            "expected rows of text"
+        ) from None
+
+
+def _record(place: str, row: object) -> Record:
+    if not isinstance(row, dict):
+        raise UserError(f'{place} holds {row!r:.40}: expected an object like {{"article": ...}}')
+    return place, row

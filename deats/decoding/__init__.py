@@ -1,0 +1,1 @@
+"""From a trained model to summaries: the options, the beam search and its constraints."""

@@ -1,0 +1,55 @@
+"""The options of `Deats.summarize`, and the lengths that they allow a summary."""
+
+import dataclasses
+import math
+from typing import Any, Self
+
+from data_pipeline.errors import UserError
+from data_pipeline.modeling.options import Options
+from deats.decoding.excerpts import Selector
+from deats.settings import SearchSettings
+
+_DUC = {"stage_length": 10, "min_length": 0}
+_TOKENS_PER_WORD = 1.25
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class DecodingOptions(Options, SearchSettings):
+    """How to decode. `sentences` is an upper limit here."""
+
+    explicit_minimum: bool = False  # `min_length` was asked for, and is not merely the default
+    selector: Selector | None = None  # picks what is read of a text that is over the window
+
+    @classmethod
+    def of(cls, stored: SearchSettings, selector: Selector | None = None, **options: Any) -> Self:
+        """`options` over the settings `stored` with a model, or over the paper's if asked for."""
+        if not isinstance(selector, Selector | None):
+            found = type(selector).__name__
+            raise UserError(f"the selector is a {found}: expected a model such as `aes.load()`")
+        decoding = options.get("decoding", "reader")
+        if decoding == "reader":
+            names = (field.name for field in dataclasses.fields(SearchSettings))
+            defaults = {name: getattr(stored, name) for name in names}
+        else:
+            defaults = {"stage_length": stored.stage_length} | (_DUC if decoding == "duc" else {})
+        maximum = options.get("max_length")
+        if isinstance(maximum, int) and 0 < maximum < defaults.get("min_length", cls.min_length):
+            defaults["min_length"] = maximum  # a minimum that nobody asked for gives way
+        return cls(explicit_minimum="min_length" in options, selector=selector).replace(
+            **defaults | options
+        )
+
+    @property
+    def for_reader(self) -> bool:
+        return self.decoding == "reader"
+
+    def lengths(self, source_length: int) -> tuple[int, int]:
+        """The fewest and the most tokens in the summary of a source of this many."""
+        maximum, budget = self.max_length, self.word_limit
+        if self.for_reader:
+            maximum, budget = min(maximum, source_length), math.ceil(budget * _TOKENS_PER_WORD)
+        maximum = min(maximum, budget or maximum)
+        minimum = min(self.min_length, maximum)
+        if not self.explicit_minimum:
+            minimum = min(minimum, source_length // 2, budget // 2 if budget else minimum)
+        return minimum, maximum

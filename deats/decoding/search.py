@@ -1,0 +1,141 @@
+"""Decodes DEATS a word at a time. Each hypothesis has its own C^d, h^s_m and coverage."""
+
+import functools
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from data_pipeline.modeling.compiling import compiled
+from deats.decoding.beam import Hypothesis, NextToken, beam_search, top_candidates
+from deats.decoding.constraints import Wording, allowed_words
+from deats.decoding.options import DecodingOptions
+from deats.layers import Prediction
+
+if TYPE_CHECKING:
+    from deats.model import Article, Deats
+
+_SIGNATURE = [tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 0)]
+# Articles times weights. A smaller batch is searched sooner than XLA could compile the search.
+_WORTH_COMPILING = 8_000_000
+
+
+class State(NamedTuple):
+    """What each hypothesis carries from one step to the next."""
+
+    hidden: tf.Tensor  # [B, N, H], h^d
+    total: tf.Tensor  # [B, N, H], the sum of h^d so far
+    decoded: tf.Tensor  # [B, N, H], C^d
+    secondary: tf.Tensor  # [B, N, H], h^s_m at the start of a stage, else zero
+    coverage: tf.Tensor  # [B, N, S]
+
+
+class Word(NamedTuple):
+    """What Eq. 12 needs to give the next word's distribution."""
+
+    prediction: Prediction
+    attention: tf.Tensor  # [B, N, S]
+
+
+class Search:
+    """The compiled beam search of one model."""
+
+    def __init__(self, model: "Deats") -> None:
+        self.model = model
+        self._traced: dict[tuple, Any] = {}
+        self._tracing = threading.Lock()
+
+    def __call__(self, source: NDArray[np.int32], decoding: DecodingOptions) -> Hypothesis:
+        """The best summary of each row of extended ids in `source` `[B, S]`."""
+        large = len(source) * self.model.count_params() > _WORTH_COMPILING
+        rules = decoding.beam_size, decoding.for_reader, decoding.splice_penalty
+        key = *rules, self.model.covered, large
+        with self._tracing:
+            if key not in self._traced:
+                search = functools.partial(self.graph, *rules, large=large)
+                self._traced[key] = tf.function(
+                    lambda *given: search(*given), autograph=False
+                ).get_concrete_function(*_SIGNATURE)
+        lengths = [decoding.lengths(length) for length in np.count_nonzero(source, axis=1)]
+        minimum, maximum = np.array(lengths, np.int32).T
+        return self._traced[key](
+            *map(tf.constant, (source, minimum, maximum, decoding.stage_length))
+        )
+
+    def start(self, article: "Article", hypotheses: int) -> State:
+        """The state before the first word. All hypotheses share the first stage's rereading."""
+        hidden = article.encoding.final[:, None]
+        zero = tf.zeros_like(hidden)
+        coverage = tf.zeros_like(article.source, hidden.dtype)[:, None]
+        state = self.open_stage(article, State(hidden, zero, zero, zero, coverage), tf.constant(0))
+        return State(*(tf.tile(part, [1, hypotheses, 1]) for part in state))
+
+    def open_stage(self, article: "Article", state: State, index: tf.Tensor) -> State:
+        """`state` with the C^d and h^s_m of a stage that opens at word `index`."""
+        stage = self.model.reread(article, state.total, index)
+        return state._replace(decoded=stage.decoded, secondary=stage.secondary)
+
+    def step(self, article: "Article", state: State, last: tf.Tensor) -> tuple[Word, State]:
+        """What the model makes of the word after the ids `last` `[B, N]`."""
+        model = self.model
+        words = model.embed(last)
+        flat = [tf.reshape(x, [-1, x.shape[-1]]) for x in (words, state.hidden, state.secondary)]
+        hidden = model.advance(flat[0][:, None], *flat[1:])
+        hidden = tf.reshape(hidden, [-1, last.shape[1], state.hidden.shape[-1]])
+        query = hidden if model.settings.attention_query == "current" else state.hidden
+        attention = model.attention(article.memory, query, state.coverage)
+        prediction = model.predict_word(article, hidden, attention, words, state.decoded)
+        return Word(prediction, attention), State(
+            hidden,
+            state.total + hidden,
+            state.decoded,
+            tf.zeros_like(state.secondary),
+            state.coverage + attention if model.covered else state.coverage,
+        )
+
+    def graph(
+        self,
+        size: int,
+        for_reader: bool,
+        splice_penalty: float,
+        source: tf.Tensor,
+        minimum: tf.Tensor,
+        maximum: tf.Tensor,
+        stage_length: tf.Tensor,
+        large: bool = True,
+    ) -> Hypothesis:
+        """The search as TensorFlow operations. XLA compiles its steps for a `large` batch."""
+        batch, vocabulary = self.model.read(source), self.model.vocabulary
+
+        def offered(
+            word: Word, source: tf.Tensor, allowed: tf.Tensor, index: tf.Tensor, tokens: tf.Tensor
+        ) -> tuple[tf.Tensor, tf.Tensor]:
+            probabilities = word.prediction.distribution(word.attention, source) * allowed
+            wording = Wording(vocabulary, index, tokens)
+            if for_reader:
+                probabilities = wording.forbid_stopping_midway(probabilities)
+                probabilities = wording.forbid_repeated_trigrams(probabilities)
+            if splice_penalty:
+                probabilities = wording.discourage_splices(probabilities, source, splice_penalty)
+            return top_candidates(probabilities, size)
+
+        # Compiling the beam's bookkeeping too would take longer than it saves.
+        parts: list[Callable] = [self.start, self.open_stage, self.step, offered]
+        start, open_stage, step, choose = map(compiled, parts) if large else parts
+
+        def decoder_for(rows: tf.Tensor) -> NextToken:
+            article = self.model.some_of(batch, rows)
+            allowed = allowed_words(article.source, vocabulary, for_reader)[:, None]
+
+            def next_token(index: tf.Tensor, tokens: tf.Tensor, state: State) -> tuple:
+                opens = (index > 0) & (index % stage_length == 0)
+                now = tf.cond(opens, lambda: open_stage(article, state, index), lambda: state)
+                word, following = step(article, now, tf.gather(tokens, index, axis=2))
+                return choose(word, article.source, allowed, index, tokens), following
+
+            return next_token
+
+        return beam_search(decoder_for, start(batch, size), size, minimum, maximum)

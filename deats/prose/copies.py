@@ -1,0 +1,100 @@
+"""Finds where a summary's tokens were copied from, and how the source wrote them there."""
+
+import collections
+import itertools
+from collections.abc import Sequence
+
+from data_pipeline.text import Text
+from data_pipeline.text.sentences import QUOTES, STARTERS, STOPS, is_cased
+from data_pipeline.vocabulary import Vocabulary
+
+_BEFORE_A_CAPITAL = STOPS | QUOTES | {":", "--"}
+_DATELINE = 6  # tokens at the start of a story that may be in capitals for that reason alone
+
+
+class Copies:
+    """The tokens of a summary, aligned with those of its `source`.
+
+    Each method takes an index into the summary.
+    """
+
+    def __init__(self, summary: Sequence[str], source: Text, vocabulary: Vocabulary) -> None:
+        self._summary, self._source, self._vocabulary = summary, source, vocabulary
+        self._tokens, self._spans = source.tokens, source.spans.tolist()
+        self._cased = is_cased(source.source)
+        self._starts = {0, *source.sentence_ends}
+        marks = [i for i, token in enumerate(self._tokens) if i and token in ".,"]
+        self._tokenized = 2 * sum(map(self._has_space_before, marks)) > len(marks)
+        self._occurrences = collections.defaultdict(list)
+        for place, token in enumerate(self._tokens):
+            self._occurrences[token].append(place)
+        self._places = self._align()
+
+    def continues(self, i: int) -> bool:
+        """Whether this token and the one before were copied together from one sentence."""
+        place = self._places.get(i)
+        return (
+            place is not None and place not in self._starts and self._places.get(i - 1) == place - 1
+        )
+
+    def opens_a_sentence(self, i: int) -> bool:
+        """Whether it did in the source."""
+        return self._places.get(i) in self._starts
+
+    def spaced(self, i: int) -> bool | None:
+        """Whether the source has a space before this token; None if it cannot say."""
+        if self._tokenized or not self.continues(i) or self._summary[i] in ".,":
+            return None
+        return self._has_space_before(self._places[i])
+
+    def faces(self, i: int) -> str | None:
+        """`open` or `close` for a quote that the source joins to the words copied with it."""
+        if self._summary[i] not in QUOTES:
+            return None
+        if self.spaced(i) is False:
+            return "close"
+        return "open" if self.continues(i + 1) and self.spaced(i + 1) is False else None
+
+    def spelling(self, i: int) -> str:
+        """As in the source, unless its capitals there come from its place alone."""
+        token, place = self._summary[i], self._places.get(i)
+        if not any(map(str.isalpha, token)) and (self._tokenized or token in "()[]{}\"'."):
+            return token
+        usual = self._vocabulary.spelling(token)
+        if place is None:
+            return usual or token
+        written = self._written(place)
+        if not self._cased:
+            return usual or written
+        if place < _DATELINE and written.isupper() and usual and usual.istitle():
+            return usual
+        if not self._is_initial(place) or self.continues(i) or not written.istitle():
+            return written
+        for other in itertools.filterfalse(self._is_initial, self._occurrences[token]):
+            return self._written(other)
+        starts_a_name = self.continues(i + 1) and self._written(place + 1).istitle()
+        return written if starts_a_name and written not in STARTERS else usual or written
+
+    def _align(self) -> dict[int, int]:
+        """The source's place for each token that it has, taking the longest runs."""
+        places, i = dict[int, int](), 0
+        while i < len(self._summary):
+            rest = self._summary[i:]
+            runs = [self._run(rest, start) for start in self._occurrences[rest[0]]]
+            longest = max(runs, key=len, default=range(0))
+            places.update(enumerate(longest, i))
+            i += max(1, len(longest))
+        return places
+
+    def _run(self, tokens: Sequence[str], start: int) -> range:
+        same = map(str.__eq__, tokens, self._tokens[start : start + len(tokens)])
+        return range(start, start + sum(itertools.takewhile(bool, same)))
+
+    def _written(self, place: int) -> str:
+        return self._source.written(place, place + 1)
+
+    def _is_initial(self, place: int) -> bool:
+        return place in self._starts or self._tokens[place - 1] in _BEFORE_A_CAPITAL
+
+    def _has_space_before(self, place: int) -> bool:
+        return self._spans[place - 1][1] < self._spans[place][0]

@@ -1,0 +1,1 @@
+"""Summarizes a corpus with a model, and measures the summaries."""

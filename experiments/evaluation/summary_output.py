@@ -1,0 +1,68 @@
+"""Writes summaries out, to standard output or to the file that `--out` names."""
+
+import contextlib
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from data_pipeline.errors import UserError
+from data_pipeline.files import naming, replacing
+from data_pipeline.modeling.model_files import MODEL_FILE
+from data_pipeline.readers.folders import is_pipe
+from data_pipeline.readers.inputs import STANDARD_INPUT
+from experiments.evaluation.summaries import as_lines
+
+
+def check_destination(out: str | None, model: str | None, inputs: Iterable[str | None]) -> None:
+    """Refuses, before any work is done, a file that cannot be made or would replace an input."""
+    if out is None:
+        return
+    path = Path(out).resolve()
+    if path.is_dir() or not path.parent.is_dir():
+        raise UserError(f"--out is {out}: expected a file in a folder that exists")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise UserError(f"--out is {out}, which is read-only: name another")
+    # Of a run folder only its own files are kept, since summaries are well placed beside them.
+    in_run = [f"{model}/{name}" for name in (MODEL_FILE, "config.json", "checkpoints")]
+    for name in filter(None, [*inputs, *(in_run if model and Path(model).is_dir() else [model])]):
+        source = Path("/dev/stdin" if name == STANDARD_INPUT and path.is_file() else name)
+        if path.is_relative_to(source.resolve()) or (
+            path.exists() and source.exists() and path.samefile(source)
+        ):
+            raise UserError(f"--out is {out}, which is or lies in the input {name}: name another")
+
+
+@contextlib.contextmanager
+def opened(out: str | None, *, growing: bool = False) -> Iterator[TextIO]:
+    """Standard output, or the file `out`. An earlier file stays until the new one is whole.
+
+    A `growing` output is of use unfinished. It is written in place if it is new, and else is left
+    beside the earlier file by an interruption.
+    """
+    if out is None:
+        yield sys.stdout
+        return
+    path = Path(out)
+    with naming(path), contextlib.ExitStack() as stack:
+        target = path
+        if not _is_stream(path) and (path.exists() or not growing):
+            target = stack.enter_context(replacing(path.resolve(), salvage=growing))
+        with target.open("w", encoding="utf-8", errors="backslashreplace") as file:
+            if target != path and path.exists():
+                shutil.copymode(path, target)
+            yield file
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether it is a pipe, a device or an open descriptor, which cannot be replaced."""
+    return is_pipe(path) or str(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))
+
+
+def json_line(name: str, sentences: Sequence[str], file: TextIO) -> str:
+    """A row of JSON Lines. It escapes what the encoding of `file` might lose."""
+    escaped = not (file.encoding or "").lower().startswith("utf")
+    return json.dumps({"id": name, "summary": as_lines(sentences)}, ensure_ascii=escaped)

@@ -1,0 +1,44 @@
+import itertools
+import warnings
+
+import pytest
+
+from data_pipeline import InputWarning, Vocabulary, tokenize
+from data_pipeline.modeling.inputs import tokenized_groups
+
+ENGLISH = Vocabulary("the a in de was port closed on monday after storm wins .".split())
+FRENCH = "Le port de la ville a été fermé lundi après une tempête."
+
+
+def warned(texts):
+    with warnings.catch_warnings(record=True, action="always", category=InputWarning) as found:
+        list(tokenized_groups(texts, 256, ENGLISH))
+    return [str(each.message) for each in found]
+
+
+@pytest.mark.parametrize("prepare", [str, tokenize])
+@pytest.mark.parametrize(
+    "text", [FRENCH, "周一的暴风雨摧毁了旧码头，港口随后关闭。修复将持续整个冬天。"]
+)
+def test_a_text_of_mostly_unknown_words_is_named_by_its_start(text, prepare):
+    (message,) = warned([prepare("The port was closed."), prepare(f"\n {text}")])
+    assert f"does not know most words of the text that starts '{text[:20]}" in message
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Zoë Kravitz wins.", "1,200 - 3.5 (47%)", "The port was closed on Monday after Brendan."],
+)
+def test_names_and_numbers_get_no_warning(text):
+    assert not warned(text)
+
+
+def test_30000_texts_get_one_warning_of_each_kind():
+    empty, unknown = warned([tokenize(FRENCH)] * 29_997 + [""] * 3)
+    assert "position 29997 is empty" in empty and empty.endswith("for 2 more)")
+    assert unknown.endswith("for 29,996 more)")
+
+
+def test_only_the_group_in_hand_is_tokenized():
+    numbers = itertools.count()
+    assert len(next(tokenized_groups(map(str, numbers), 7))) == next(numbers) == 7
