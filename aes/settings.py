@@ -23,7 +23,7 @@ class Settings(TrainingSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         if not re.fullmatch(r"[1-9]\d*(, ?[1-9]\d*)*", self.filters):
-            raise UserError(f"--filters is {self.filters!r}: expected counts, as in 50,100,150")
+            raise UserError(f"`filters` is {self.filters!r}: expected counts, as in 50,100,150")
 
     def filter_counts(self) -> list[int]:
         return [int(count) for count in self.filters.split(",")]

@@ -2,7 +2,11 @@
 
 
 class UserError(ValueError):
-    """A mistake in the user's input. The message is one line that names the cause."""
+    """A mistake in the user's input. The message is one line that names the cause.
+
+    It names an argument in backquotes, alone or with a value, as in `max_length=20`. The command
+    line prints that as the flag of the same name, and does the same for a warning.
+    """
 
 
 class InputWarning(UserWarning):

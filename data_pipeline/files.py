@@ -33,7 +33,7 @@ ZIP_DAMAGE = (
 
 _HARMLESS_BYTES = 10_000_000
 _BLOCK = 8_000_000
-_NAME_IT = "save it as UTF-8, or give --encoding"
+_NAME_IT = "save it as UTF-8, or give `encoding`"
 _LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
 
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # `decode` says it, with the file's name

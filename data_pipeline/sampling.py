@@ -16,7 +16,7 @@ _POOL = 50
 def check_publishers(rows: Split, names: Iterable[str]) -> None:
     if unknown := set(names) - set(rows.publishers):
         found = ", ".join(np.unique(rows.publishers)[:10]) or "none"
-        raise UserError(f"--publishers names {min(unknown)!r}, but the rows have: {found}")
+        raise UserError(f"`publishers` names {min(unknown)!r}, but the rows have: {found}")
 
 
 def of_publishers(rows: Split, weights: Mapping[str, float]) -> Split:

@@ -25,7 +25,7 @@ class SearchSettings(Checked):
         super().__post_init__()
         if self.max_length < self.min_length:
             raise UserError(
-                f"--max_length={self.max_length} is under --min_length={self.min_length}: "
+                f"`max_length={self.max_length}` is under `min_length={self.min_length}`: "
                 "raise the first or lower the second"
             )
 
@@ -78,13 +78,13 @@ class Settings(SearchSettings, TrainingSettings):
         super().__post_init__()
         if self.tied_embeddings and self.bottleneck_size != self.embedding_size:
             raise UserError(
-                f"--tied_embeddings needs --bottleneck_size={self.embedding_size}, the size of "
+                f"`tied_embeddings` needs `bottleneck_size={self.embedding_size}`, the size of "
                 f"the embeddings, but it is {self.bottleneck_size}"
             )
         if self.importance == "constant" and not self.initial_importance:
-            raise UserError("--importance=constant needs an --initial_importance above 0")
+            raise UserError("`importance=constant` needs an `initial_importance` above 0")
         if self.importance == "oracle" and self.rouge_size:
-            raise UserError("--importance=oracle cannot write summaries: set --rouge_size=0")
+            raise UserError("`importance=oracle` cannot write summaries: set `rouge_size=0`")
 
 
 _PAPER = Settings(

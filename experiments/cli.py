@@ -11,6 +11,7 @@ import importlib
 import inspect
 import io
 import os
+import re
 import signal
 import sys
 import warnings
@@ -34,6 +35,7 @@ COMMANDS = {
 _DISTRIBUTED = {"train", "reproduce"}
 _HELP = {"-h", "--help", "-help"}
 _WARNINGS_OF_A_KIND = 5
+_ARGUMENT = re.compile(r"(?<![^\s(])`(\w+(?:=[^`]*)?)`")
 
 
 def main() -> None:
@@ -127,4 +129,5 @@ def _settle_devices(command: str) -> None:
 
 
 def tell(message: str) -> None:
-    print("deats:", " ".join(message.splitlines()), file=sys.stderr)
+    """Prints one line to standard error, with each `argument` that it names as a --flag."""
+    print("deats:", _ARGUMENT.sub(r"--\1", " ".join(message.splitlines())), file=sys.stderr)

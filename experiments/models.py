@@ -84,10 +84,10 @@ def selection(name: str | None, model: Any) -> dict[str, Any]:
     if name is None:
         return {}
     if not is_abstractive(model):
-        raise UserError("--select does not apply to this model: it is for DEATS")
+        raise UserError("`select` does not apply to this model: it is for DEATS")
     selector = load(name) if name == "aes" or Path(name).exists() else None
     if not _is_extractive(selector):
-        raise UserError(f"--select is {name!r}: expected aes, or an extractor's run or .keras file")
+        raise UserError(f"`select` is {name!r}: expected aes, or an extractor's run or .keras file")
     return {"selector": selector}
 
 

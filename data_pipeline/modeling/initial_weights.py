@@ -35,7 +35,7 @@ def set_word_vectors(table: Any, vocabulary: Vocabulary, path: Path) -> None:
     if len(found) <= size:
         raise UserError(f"{path} has {len(found)} of the model's words: expected over {size}")
     if found.shape[1] < size:
-        raise UserError(f"{path} has vectors of size {found.shape[1]}: lower --embedding_size")
+        raise UserError(f"{path} has vectors of size {found.shape[1]}: lower `embedding_size`")
     if (found == found[0]).all():
         raise UserError(f"the vectors in {path} are all alike: expected trained ones")
     left, spreads, _ = np.linalg.svd(found - found.mean(axis=0), full_matrices=False)

@@ -55,13 +55,13 @@ class Checked:
                     )
                 else:
                     continue
-            raise UserError(f"--{field.name} is {value!r}: expected {expected}")
+            raise UserError(f"`{field.name}` is {value!r}: expected {expected}")
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
         unknown = changes.keys() - {field.name for field in settings_of(self)}
         if unknown:
-            raise UserError(f"--{min(unknown)} does not apply to this model")
+            raise UserError(f"`{min(unknown)}` does not apply to this model")
         return dataclasses.replace(self, **changes)
 
 
@@ -103,6 +103,6 @@ class TrainingSettings(Checked):
         for part in filter(None, self.publishers.split(",")):
             name, _, weight = part.partition(":")
             if not (weight or "1").strip().replace(".", "", 1).isdecimal():
-                raise UserError(f"--publishers has {part!r}: expected NAME or NAME:WEIGHT")
+                raise UserError(f"`publishers` has {part!r}: expected NAME or NAME:WEIGHT")
             weights[name.strip()] = float(weight or 1)
         return weights

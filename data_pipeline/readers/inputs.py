@@ -41,7 +41,7 @@ class ReadOptions:
             b"a".decode(self.encoding or "utf-8", "replace")
         except (LookupError, ValueError):
             raise UserError(
-                f"--encoding is {self.encoding!r}: expected a name such as utf-8 or cp1252"
+                f"`encoding` is {self.encoding!r}: expected a name such as utf-8 or cp1252"
             ) from None
 
 

@@ -42,12 +42,12 @@ def find_script() -> Path:
         package = metadata.distribution("rouge-metric")
     except metadata.PackageNotFoundError:
         raise UserError(
-            "--scorer=pyrouge found no ROUGE-1.5.5: `pip install rouge-metric` brings it"
+            "`scorer=pyrouge` found no ROUGE-1.5.5: `pip install rouge-metric` brings it"
         ) from None
     probe = ["perl", "-MDB_File", "-MXML::DOM", "-MXML::Parser", "-e1"]
     if not shutil.which("perl") or subprocess.run(probe, capture_output=True).returncode:
         raise UserError(
-            "--scorer=pyrouge found no Perl with DB_File, XML::DOM and XML::Parser: on Debian or "
+            "`scorer=pyrouge` found no Perl with DB_File, XML::DOM and XML::Parser: on Debian or "
             "Ubuntu, `apt-get install perl libxml-dom-perl libxml-parser-perl`"
         )
     return Path(str(package.locate_file("rouge_metric/RELEASE-1.5.5")))

@@ -52,8 +52,8 @@ def restore(folder: Path, variables: Sequence["keras.Variable"]) -> Progress | N
         return progress
     if paths:
         raise UserError(
-            f"no checkpoint in {folder} is whole: start another --run, which keeps the best "
-            f"weights with --init_from={folder.parent}"
+            f"no checkpoint in {folder} is whole: start another `run`, which keeps the best "
+            f"weights with deats train --init_from={folder.parent}"
         )
     return None
 

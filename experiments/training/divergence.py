@@ -11,7 +11,7 @@ from experiments.training.schedule import Progress
 
 MOST_BAD_STEPS_IN_A_ROW = 20
 _DIVERGED, _WORSENED = 10, 2  # times the first loss
-_ADVICE = "start another run with a lower --learning_rate"
+_ADVICE = "start another run with a lower `learning_rate`"
 
 
 class Diverged(UserError):

@@ -50,8 +50,8 @@ class RunFolder:
         if not checkpoints.newest_first(self.checkpoints):
             if self.model.exists() and not self._starting.exists():
                 raise UserError(
-                    f"{self.path} has a model and no checkpoints: start another --run with "
-                    f"--init_from={self.path}"
+                    f"{self.path} has a model and no checkpoints: start another `run` with "
+                    f"deats train --init_from={self.path}"
                 )
             return None
         return config
@@ -72,14 +72,14 @@ class RunFolder:
         for name, value in wanted["settings"].items():
             if name not in _MAY_CHANGE and stored["settings"].get(name, value) != value:
                 raise UserError(
-                    f"--{name} is {value!r}, but {self.path} was started with "
-                    f"{stored['settings'][name]!r}: use that, or another --run"
+                    f"`{name}` is {value!r}, but {self.path} was started with "
+                    f"{stored['settings'][name]!r}: use that, or another `run`"
                 )
         for part in ("model", "corpus", "vocabulary"):
             if stored[part] != wanted[part]:
                 raise UserError(
                     f"{self.path} was started with another {part}: use the same, or start "
-                    f"another --run with --init_from={self.path}"
+                    f"another `run` with deats train --init_from={self.path}"
                 )
 
     def writing(self) -> contextlib.AbstractContextManager:

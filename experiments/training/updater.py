@@ -64,7 +64,7 @@ class Updater:
         self._replicas = strategy.num_replicas_in_sync
         if model.settings.batch_size < self._replicas:
             raise UserError(
-                f"--batch_size is {model.settings.batch_size}: expected at least one article "
+                f"`batch_size` is {model.settings.batch_size}: expected at least one article "
                 f"for each of the {self._replicas} devices"
             )
         number = tf.TensorSpec([], tf.float32)

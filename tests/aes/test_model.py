@@ -27,7 +27,7 @@ def test_the_paper_preset_is_the_published_setting():
 
 @pytest.mark.parametrize("filters", ["", "3,0", "many"])
 def test_filters_must_be_counts(filters):
-    with pytest.raises(UserError, match="--filters"):
+    with pytest.raises(UserError, match="`filters`"):
         aes.Settings(filters=filters)
 
 

@@ -70,5 +70,5 @@ def test_a_text_of_fragments_is_still_summarized_without_repeats():
 
 
 def test_a_wrong_option_is_named():
-    with pytest.raises(UserError, match="--sentences is -1"):
+    with pytest.raises(UserError, match="`sentences` is -1"):
         extract(sentences=-1)

@@ -132,3 +132,14 @@ def test_a_split_that_a_files_name_chose_is_explained(
     Path(name).write_text("text,summary\nThe ferry sank.,Sunk\n")
     status, _, error = cli(*line.split(), f"--data={name}")
     assert status == 1 and f"{name} has {cause}, as a word in a file's name chooses" in error
+
+
+def test_a_mistake_names_the_argument_in_python_and_the_flag_in_a_command(cli):
+    with pytest.raises(ValueError, match=r"^`max_words` is -1: "):
+        aes.Lead().summarize("Rain fell.", max_words=-1)
+    _, _, error = cli("evaluate", "--model=lead", f"--data={STORED_CORPUS}", "--max_words=-1")
+    assert error.startswith("deats: error: --max_words is -1: ")
+
+
+def test_backquotes_in_a_users_own_words_are_printed_as_they_are(cli):
+    assert "there is no model '`x`'" in cli("export", "--model=`x`", "--out=nowhere")[2]

@@ -20,7 +20,7 @@ def read(source: Source) -> Iterator[Document]:
     if source.paired and (folder := source.options.url_lists):
         lists = [file for file in walk(Path(folder)) if file.is_named(URL_LISTS)]
         if not lists:
-            raise UserError(f"--url_lists={folder} has no URL lists: expected all_train.txt")
+            raise UserError(f"`url_lists={folder}` has no URL lists: expected all_train.txt")
     splits = dict(_listed(lists))
     unlisted = []
     for file in source.files:

@@ -94,11 +94,11 @@ def find(names: tuple[str, ...], place: str, options: ReadOptions, paired: bool)
             listing = ", ".join(repr(name[:30]) for name in names[:20]) or "none"
             raise UserError(
                 f"{place} has no column {asked!r} (it has {listing}): "
-                f"name the right one with --{role}_column"
+                f"name the right one with `{role}_column`"
             )
         if len(found) > 1:
             message = f"{place} has {found[0]!r} and {found[1]!r}: reading the first as the {role}"
-            advice = f" (--{role}_column chooses)" if hasattr(options, f"{role}_column") else ""
+            advice = f" (`{role}_column` chooses)" if hasattr(options, f"{role}_column") else ""
             warnings.warn(message + advice, InputWarning, stacklevel=2)
     return columns
 
@@ -113,7 +113,7 @@ def _doubt(name: str, read: dict[str, str], sizes: dict[str, float], options: Re
         if guessed and (size := sizes[read[role]]) < min(most, sizes[longest] / _FAR_MORE):
             warnings.warn(
                 f"{name}: read {read[role]!r} as the {role}, but it has {size:,.0f} characters a "
-                f"row and {longest!r:.40} has {sizes[longest]:,.0f} (--{role}_column chooses)",
+                f"row and {longest!r:.40} has {sizes[longest]:,.0f} (`{role}_column` chooses)",
                 InputWarning,
                 stacklevel=2,
             )

@@ -129,7 +129,7 @@ def test_a_choice_between_usual_columns_is_announced(write, corpus):
 
 
 def test_a_full_text_goes_before_its_source(write, corpus):
-    with pytest.warns(InputWarning, match="'full_text' and 'source'.*--article_column"):
+    with pytest.warns(InputWarning, match="'full_text' and 'source'.*`article_column`"):
         (document,) = corpus(write("rows.csv", "source,full_text,summary\nBBC,A b.,A\n"))
     assert document.article == "A b."
 
@@ -143,7 +143,7 @@ def test_a_full_text_goes_before_its_source(write, corpus):
 )
 def test_a_usual_name_over_mere_labels_is_doubted(write, corpus, content, column, flag):
     path = write("rows.csv", content)
-    with pytest.warns(InputWarning, match=f"read '{column}' .* 'report' .*--{flag}_column"):
+    with pytest.warns(InputWarning, match=f"read '{column}' .* 'report' .*`{flag}_column`"):
         corpus(path)
     with warnings.catch_warnings(action="error"):
         assert len(corpus(path, **{f"{flag}_column": column})) == 1

@@ -111,7 +111,7 @@ def test_a_step_that_is_not_finite_is_dropped_and_many_stop_the_run(corpus, tmp_
 )
 def test_a_run_that_diverges_fails_however_it_was_paused(corpus, tmp_path, losses, held_out, cause):
     train(Scripted(losses=losses, held_out=held_out), corpus, tmp_path, until=1)
-    with pytest.raises(UserError, match=f"^training diverged, as {cause}: .* --learning_rate"):
+    with pytest.raises(UserError, match=f"^training diverged, as {cause}: .* `learning_rate`"):
         train(Scripted(losses=losses, held_out=held_out), corpus, tmp_path)
 
 
@@ -137,7 +137,7 @@ def test_a_phase_that_soars_leaves_the_best_model_of_the_one_before(corpus, tmp_
 
 
 def test_weights_that_overflow_are_never_saved(corpus, tmp_path):
-    with pytest.raises(UserError, match=r"overflowed by step 1: .* lower --learning_rate"):
+    with pytest.raises(UserError, match=r"overflowed by step 1: .* lower `learning_rate`"):
         train(Worsening(optimizer="adagrad", learning_rate=3e38), corpus, tmp_path)
     assert not [*tmp_path.rglob("*.npz"), *tmp_path.rglob("*.keras")]
 
@@ -206,7 +206,7 @@ def test_a_torn_checkpoint_falls_back_to_the_one_before(corpus, tmp_path, capsys
 def test_a_run_refuses_other_settings_another_corpus_or_a_later_format(corpus, tmp_path):
     run = tmp_path / "run"
     train(Toy(), corpus, run, minutes=0)
-    with pytest.raises(UserError, match=r"--learning_rate is 0\.5, but .* with 0\.001"):
+    with pytest.raises(UserError, match=r"`learning_rate` is 0\.5, but .* with 0\.001"):
         train(Toy(learning_rate=0.5), corpus, run)
     other = prepare([Document(str(i), f"Text {i}.", ("Text",)) for i in range(9)], tmp_path / "c")
     with pytest.raises(UserError, match="another corpus"):
