@@ -10,14 +10,14 @@ from data_pipeline.corpus import Split
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.inputs import Texts, tokenized_groups
 from data_pipeline.modeling.options import Options
-from data_pipeline.oracle import greedy
+from data_pipeline.oracle import check_size, greedy
 
 
 class Lead:
     """LEAD: the first three sentences."""
 
     def summarize(self, texts: Texts, **options: Any) -> list[Extract]:
-        """An extract of each text. `data_pipeline.options.Options` lists the options."""
+        """An extract of each text. `data_pipeline.modeling.options.Options` lists the options."""
         asked = Options().replace(**options)
         count = asked.sentences or SENTENCES
         return [
@@ -45,6 +45,7 @@ class Oracle:
             if hash(text.source) not in self._indexes:
                 raise UserError(f"the oracle has no reference for the text at position {position}")
             row = self._rows[next(self._indexes[hash(text.source)])]
+            check_size(row.article.sentences, row.reference_tokens, row.id)
             chosen = greedy(row.article.sentences, row.reference_tokens)
             extracts.append(
                 Extract.of(row.article, chosen[: asked.sentences or None], asked.word_limit)

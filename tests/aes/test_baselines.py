@@ -55,6 +55,13 @@ def test_the_oracle_refuses_to_work_without_a_reference(rows):
         aes.Oracle(rows).summarize([TEXT, "Another text."])
 
 
+def test_the_oracle_refuses_a_row_past_its_limit_by_its_id(tmp_path):
+    corpus = prepare([Document("tome", "Rain fell. " * 2000, ("rain " * 5000,))], tmp_path / "c")
+    rows = corpus.split(None)
+    with pytest.raises(UserError, match=r"'tome' has 2,000 sentences and 5,001 tokens .* limit"):
+        aes.Oracle(rows).summarize(rows[0].article)
+
+
 def test_lead_and_the_presets_load_no_tensorflow():
     code = "import aes, sys; aes.Lead().summarize('Hi.'); sys.exit('tensorflow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
