@@ -17,6 +17,7 @@ import numpy as np
 from data_pipeline.corpus import Split
 from data_pipeline.errors import UserError
 from data_pipeline.files import read_lines
+from data_pipeline.readers.tables.json_rows import parse_lines
 from experiments.evaluation import summary_output
 from experiments.evaluation.summaries import as_lines
 
@@ -101,12 +102,10 @@ def merge(names: Iterable[str], rows: Split) -> tuple[list[list[str]], dict[str,
 
 
 def _read(path: Path) -> Iterator[_Line]:
-    for number, text in enumerate(read_lines(path), 1):
+    expected = "expected a whole --out of --shard"
+    for place, row in parse_lines(read_lines(path), str(path), expected):
         try:
-            row = json.loads(text)
             summary, shard = row["summary"].strip(), Shard.parse(row["shard"])
             yield _Line(row["id"], summary, shard, row["model"], dict(row["options"]))
-        except (AttributeError, KeyError, RecursionError, TypeError, UserError, ValueError):
-            raise UserError(
-                f"{path}, line {number} is not a shard's row: expected a whole --out of --shard"
-            ) from None
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise UserError(f"{place} is not a shard's row: {expected}") from None

@@ -6,7 +6,7 @@ import json
 import re
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.files import read_text
 from data_pipeline.readers.checks import check_length
 from data_pipeline.readers.tables.columns import matching
+from data_pipeline.readers.tables.json_rows import parse_lines
 from data_pipeline.readers.tags import untag
 from data_pipeline.text import tokenize
 from data_pipeline.text.accents import composed
@@ -112,34 +113,26 @@ def read_summaries(path: Path, encoding: str | None = None) -> SummaryFile:
         raise UserError(f"{path} is empty: {_EXPECTED}")
     # `splitlines` would also break a row at a form feed or U+2028.
     lines = [line.strip() for line in io.StringIO(text, newline=None)]
-    written = [(number, line) for number, line in enumerate(lines, start=1) if line]
-    for number, line in written:
-        check_length(len(line), f"{path}, line {number}")
+    for number, line in enumerate(lines, start=1):
+        check_length(len(line), f"{path} line {number}")
     if path.suffix.lower() not in (".json", ".jsonl") and not _JSON_START.match(text):
-        count = written[-1][0]
+        count = max(number for number, line in enumerate(lines, start=1) if line)
         texts = [untag(composed(line)) for line in lines[:count]]
         return SummaryFile(path, [None] * count, texts, plain=True, blank_tail=len(lines) - count)
 
-    rows = [_parse_row(line, f"{path}, line {number}") for number, line in written]
+    records = list(parse_lines(lines, str(path), _EXPECTED))
+    rows = [_id_and_summary(*record) for record in records]
     ids = [name for name, _ in rows]
     if None in ids and set(ids) != {None}:
-        number = written[ids.index(None)][0]
-        raise UserError(f'{path}, line {number} has no "id": expected one in every row, or in none')
-    if None in ids and (others := list(filter(_LIKE_AN_ID.search, json.loads(written[0][1])))):
+        place, _ = records[ids.index(None)]
+        raise UserError(f'{place} has no "id": expected one in every row, or in none')
+    if None in ids and (others := list(filter(_LIKE_AN_ID.search, records[0][1]))):
         message = f'{path} has {others[0]!r:.40} and no "id", so its rows pair by position'
         warnings.warn(message, InputWarning, stacklevel=2)
     return SummaryFile(path, ids, [summary for _, summary in rows], plain=False)
 
 
-def _parse_row(line: str, place: str) -> tuple[str | None, str]:
-    try:
-        row = json.loads(line)
-    except json.JSONDecodeError as error:
-        raise UserError(f"{place} is not whole JSON (column {error.colno}): {_EXPECTED}") from None
-    except (RecursionError, ValueError):
-        raise UserError(f"{place} is past the limit on nesting or on a number's digits") from None
-    if not isinstance(row, dict):
-        raise UserError(f"{place} is not a JSON object: {_EXPECTED}")
+def _id_and_summary(place: str, row: Mapping[str, object]) -> tuple[str | None, str]:
     names, summaries = ([row[key] for key in matching([each], row)] for each in ("id", "summary"))
     if not summaries:
         raise UserError(f'{place} has the keys {list(row)} and no "summary": {_EXPECTED}')

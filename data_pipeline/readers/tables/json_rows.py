@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from data_pipeline.errors import UserError
@@ -10,6 +10,7 @@ from data_pipeline.readers.inputs import SPLIT_NAMES, File, ReadOptions
 from data_pipeline.readers.tables.columns import Record, candidates
 
 LINES = r".*\.(jsonl|ndjson)"
+_EXPECTED = 'expected an object like {"article": ...}'
 
 
 def read(file: File, options: ReadOptions) -> Iterator[Record]:
@@ -19,12 +20,19 @@ def read(file: File, options: ReadOptions) -> Iterator[Record]:
         return
     row_a_line = len(start) == 2 and start[0].endswith("}")
     if not start[0].startswith("[") and (row_a_line or file.is_named(LINES)):
-        for number, line in enumerate(file.lines(), 1):
-            if line.strip():
-                yield _record(f"{file} line {number}", _parse(line.rstrip(), file, number))
+        yield from parse_lines(file.lines(), str(file), _EXPECTED)
     else:
-        for number, row in enumerate(_rows(_parse(file.text(), file), file, options), 1):
-            yield _record(f"{file} row {number}", row)
+        value = _parse(file.text(), str(file), _EXPECTED)
+        for number, row in enumerate(_rows(value, file, options), 1):
+            yield _record(f"{file} row {number}", row, _EXPECTED)
+
+
+def parse_lines(lines: Iterable[str], name: str, expected: str) -> Iterator[Record]:
+    """The place and the object of each line that is not blank. `expected` ends a refusal."""
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            value = _parse(line.rstrip(), name, expected, number)
+            yield _record(f"{name} line {number}", value, expected)
 
 
 def _rows(value: Any, file: File, options: ReadOptions) -> list[Any]:
@@ -51,22 +59,18 @@ def _rows(value: Any, file: File, options: ReadOptions) -> list[Any]:
     )
 
 
-def _parse(text: str, file: File, first_line: int = 1) -> Any:
+def _parse(text: str, name: str, expected: str, first_line: int = 1) -> Any:
     try:
         return json.loads(text, strict=False)  # a tab typed inside a text is harmless
     except json.JSONDecodeError as error:
-        raise UserError(
-            f"{file} line {first_line + error.lineno - 1} is cut short or is not JSON "
-            f"({error.msg}: column {error.colno})"
-        ) from None
+        line = first_line + error.lineno - 1
+        fault = f"is cut short or is not JSON ({error.msg}: column {error.colno})"
     except (RecursionError, ValueError):
-        raise UserError(
-            f"{file} line {first_line} is past the limit on nesting or on a number's digits: "
-            "expected rows of text"
-        ) from None
+        line, fault = first_line, "is past the limit on nesting or on a number's digits"
+    raise UserError(f"{name} line {line} {fault}: {expected}")
 
 
-def _record(place: str, row: object) -> Record:
+def _record(place: str, row: object, expected: str) -> Record:
     if not isinstance(row, dict):
-        raise UserError(f'{place} holds {row!r:.40}: expected an object like {{"article": ...}}')
+        raise UserError(f"{place} holds {row!r:.40}: {expected}")
     return place, row

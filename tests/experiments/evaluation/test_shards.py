@@ -88,7 +88,12 @@ def test_shards_of_other_rows_are_refused(decode, refusal):
 def test_a_shard_cut_short_is_refused(decode, refusal):
     file = decode("1/1")
     file.write_bytes(file.read_bytes()[:-20])
-    assert "line 50 is not a shard's row" in refusal()
+    assert "line 50 is cut short" in refusal()
+
+
+def test_a_file_of_summaries_is_refused_as_a_shard(decode, refusal):
+    decode("1/1").write_text('{"id": "a", "summary": "Rain fell."}\n')
+    assert "line 1 is not a shard's row" in refusal()
 
 
 def test_merging_never_overwrites_a_shard(decode, refusal):

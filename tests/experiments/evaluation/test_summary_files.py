@@ -106,9 +106,9 @@ def test_unequal_ids_or_counts_are_refused(read, content, ids, message):
         ("\n", "out.txt", "is empty"),
         ("a\0b", "out.txt", "binary"),
         ("id,summary\n1,rain\n", "out.csv", "is a table"),
-        ("rain\n", "out.jsonl", "line 1 is not whole JSON"),
-        ('{"summary": "rain"}\n\n{"summ', "out.txt", "line 3 is not whole JSON"),
-        ([rows("a")], "out.txt", "line 1 is not a JSON object"),
+        ("rain\n", "out.jsonl", "line 1 is cut short or is not JSON"),
+        ('{"summary": "rain"}\n\n{"summ', "out.txt", "line 3 is cut short or is not JSON"),
+        ([rows("a")], "out.txt", "line 1 holds .*: expected JSON Lines"),
         ([{"text": "rain"}], "out.txt", r"keys \['text'\] and no \"summary\""),
         ([{"summary": None}], "out.txt", 'null for its "summary"'),
         ([*rows("a"), {"summary": "rain"}], "out.txt", 'line 2 has no "id"'),
@@ -122,5 +122,5 @@ def test_a_file_in_another_form_is_refused_by_name_and_line(read, content, name,
 @pytest.mark.parametrize("value", ["[" * 10**5, "1" * 10**4, " " * 10**7 + "1"], ids=len)
 def test_a_row_past_a_limit_is_refused_by_its_line(tmp_path, value):
     (path := tmp_path / "a.jsonl").write_text(f'{{"summary": "A."}}\n{{"summary": {value}}}')
-    with pytest.raises(UserError, match=r"a\.jsonl, line 2 .* the limit"):
+    with pytest.raises(UserError, match=r"a\.jsonl line 2 .* the limit"):
         read_summaries(path)
