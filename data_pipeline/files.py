@@ -8,6 +8,7 @@ import logging
 import lzma
 import os
 import re
+import tempfile
 import warnings
 import zipfile
 import zlib
@@ -151,6 +152,40 @@ def replacing(path: Path, *, salvage: bool = False) -> Iterator[Path]:
         if not (salvage and isinstance(error, KeyboardInterrupt)):
             partial.unlink(missing_ok=True)
         raise
+
+
+@contextlib.contextmanager
+def new_folder(folder: Path, *, last: str = "") -> Iterator[Path]:
+    """Gives a hidden folder to fill, which becomes `folder` once it is whole.
+
+    An empty `folder` that exists may be a mount or the working directory, so it stays and the
+    entries are moved into it. The one named `last`, which marks it as whole, goes last.
+    """
+    _check_free(folder)
+    target = folder.resolve()
+    home = target if target.exists() else target.parent
+    home.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=home, prefix=PARTIAL) as scratch:
+        partial = Path(scratch, target.name)
+        partial.mkdir()
+        yield partial
+        _check_free(folder)  # another process may have filled it since
+        if home != target:
+            partial.rename(target)
+        else:
+            for entry in sorted(partial.iterdir(), key=lambda entry: entry.name == last):
+                entry.rename(target / entry.name)
+
+
+def is_free(folder: Path) -> bool:
+    """Whether it is missing, or holds nothing but unfinished writes."""
+    inside = folder.iterdir() if folder.is_dir() else ()
+    return not folder.is_file() and all(path.name.startswith(PARTIAL) for path in inside)
+
+
+def _check_free(folder: Path) -> None:
+    if not is_free(folder):
+        raise UserError(f"{folder} is already in use: expected a new or empty folder")
 
 
 def hold(folder: Path, refusal: str) -> contextlib.AbstractContextManager:

@@ -6,8 +6,7 @@ import hashlib
 import itertools
 import json
 import sqlite3
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ import numpy as np
 from data_pipeline.corpus import DATABASE, FORMAT_VERSION, MANIFEST, SCHEMA, Corpus
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
-from data_pipeline.files import PARTIAL, replacing
+from data_pipeline.files import new_folder, replacing
 from data_pipeline.parallel import map_chunks
 from data_pipeline.text import tokenize, tokenize_summary
 from data_pipeline.text.tokenizer import TOKENIZER_VERSION
@@ -39,9 +38,8 @@ def prepare(documents: Iterable[Document], folder: Path, source: str = "") -> Co
     Documents that name no split are dealt into all three. Where there are training documents and
     none for validation, those are drawn from them. `source` is recorded as their origin.
     """
-    _check_free(folder)
     try:
-        with _appearing(folder.resolve()) as partial:
+        with new_folder(folder, last=MANIFEST) as partial:
             with contextlib.closing(sqlite3.connect(partial / DATABASE)) as database:
                 manifest = _write(documents, database)
             manifest |= {"source": source, "bytes": (partial / DATABASE).stat().st_size}
@@ -51,29 +49,6 @@ def prepare(documents: Iterable[Document], folder: Path, source: str = "") -> Co
         cause = getattr(error, "strerror", None) or error
         raise UserError(f"cannot write the corpus to {folder}: {cause}") from None
     return Corpus(folder)
-
-
-def _check_free(folder: Path) -> None:
-    inside = folder.iterdir() if folder.is_dir() else ()
-    if folder.is_file() or any(not path.name.startswith(PARTIAL) for path in inside):
-        raise UserError(f"{folder} is already in use: expected a new or empty folder")
-
-
-@contextlib.contextmanager
-def _appearing(folder: Path) -> Iterator[Path]:
-    """A hidden folder to fill, which then becomes `folder`."""
-    home = folder if folder.exists() else folder.parent
-    home.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=home, prefix=PARTIAL) as scratch:
-        partial = Path(scratch, "corpus")
-        partial.mkdir()
-        yield partial
-        _check_free(folder)  # another process may have filled it since
-        if home != folder:
-            partial.rename(folder)
-        else:  # it may be a mount or the working directory, which must stay
-            for name in (DATABASE, MANIFEST):
-                (partial / name).rename(folder / name)
 
 
 def _write(documents: Iterable[Document], database: sqlite3.Connection) -> dict[str, Any]:

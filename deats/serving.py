@@ -1,12 +1,12 @@
 """DEATS as a SavedModel, from tokens to tokens, which needs none of this package to run."""
 
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import tensorflow as tf
 
 from data_pipeline.batches import SOURCE_STEP
+from data_pipeline.files import new_folder
 from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 from data_pipeline.vocabulary import PAD, STOP, UNK
 from deats.decoding.options import DecodingOptions
@@ -30,16 +30,13 @@ def export(model: "Deats", folder: Path, **options: Any) -> None:
         [tf.TensorSpec([None, None], tf.string, "tokens")],
         autograph=False,
     )
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
-        partial = Path(scratch, "model")
+    with new_folder(folder, last="saved_model.pb") as partial:
         no_gradients = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
         tf.saved_model.save(saved, str(partial), saved.summarize, no_gradients)
-        partial.replace(folder)
 
 
 class _Graph:
-    """What `deats.summarizer` does around the search, in TensorFlow's own operations."""
+    """What `decoding.summarizer` does around the search, in TensorFlow's own operations."""
 
     def __init__(self, model: "Deats", decoding: DecodingOptions) -> None:
         self.search, self.decoding = Search(model), decoding

@@ -10,11 +10,11 @@ from typing import Any
 from data_pipeline.errors import UserError, check_format
 from data_pipeline.files import ZIP_DAMAGE, check_expansion
 from data_pipeline.modeling.settings import TrainingSettings
+from data_pipeline.run_layout import RunLayout
 from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 from data_pipeline.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
-MODEL_FILE = "model.keras"
 _FAMILIES = ("deats", "aes")
 
 
@@ -40,7 +40,7 @@ def arguments(config: dict[str, Any], settings: type[TrainingSettings]) -> dict[
 
 def locate(path: str | Path) -> tuple[Path, str]:
     """The model file that is `path` or lies in that run folder, and its family."""
-    file = Path(path) / MODEL_FILE if Path(path).is_dir() else Path(path)
+    file = RunLayout(path).model if Path(path).is_dir() else Path(path)
     if not file.is_file():
         raise UserError(f"{file} does not exist: expected a .keras file or a run folder with one")
     config = _config_of(file)

@@ -11,6 +11,7 @@ from data_pipeline.corpus import DATABASE, MANIFEST, MANIFEST_KEYS
 from data_pipeline.errors import UserError
 from data_pipeline.files import read_record
 from data_pipeline.readers.inputs import File
+from data_pipeline.run_layout import RunLayout
 
 OnError = Callable[[UserError], None]
 
@@ -32,7 +33,7 @@ def is_prepared(path: Path) -> bool:
 
 def _is_output(folder: Path) -> bool:
     """Whether it is a prepared corpus or a training run, which may lie inside their source."""
-    return is_prepared(folder) or os.path.isfile(folder / "checkpoints" / "architecture.json")
+    return is_prepared(folder) or os.path.isfile(RunLayout(folder).architecture_file)
 
 
 def is_pipe(path: Path) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 from absl import flags
 
 from data_pipeline.errors import UserError
+from data_pipeline.files import is_free
 from experiments import cli, models
 from experiments.commands.flags import setting_flags
 
@@ -26,7 +27,7 @@ def run(values: flags.FlagValues) -> None:
     if not values.out:
         raise UserError("--out is missing: expected the folder to write, as in --out=served/1")
     folder = Path(values.out).resolve()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if not is_free(folder):
         raise UserError(f"--out is {values.out}, which is taken: expected a new or empty folder")
     options = setting_flags.given(values, models.SEARCH_OPTIONS)
     models.export(models.load(values.model), folder, decoding=values.decoding, **options)

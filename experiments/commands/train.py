@@ -15,6 +15,7 @@ from data_pipeline.errors import UserError
 from data_pipeline.modeling.initial_weights import set_word_vectors
 from experiments import models
 from experiments.commands.flags import data_flags, setting_flags
+from experiments.training.run_folder import RunFolder
 
 _SETTINGS = [kind.presets["paper"] for kind in models.TRAINABLE.values()]
 
@@ -64,7 +65,6 @@ def run(values: flags.FlagValues) -> None:
 
 def _model(values: flags.FlagValues, corpus: Corpus) -> Any:
     from experiments.training import start
-    from experiments.training.run_folder import RunFolder
 
     changes = setting_flags.given(values, _SETTINGS)
     if architecture := RunFolder(values.run).architecture():

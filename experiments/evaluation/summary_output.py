@@ -11,9 +11,9 @@ from typing import TextIO
 
 from data_pipeline.errors import UserError
 from data_pipeline.files import naming, replacing
-from data_pipeline.modeling.model_files import MODEL_FILE
 from data_pipeline.readers.folders import is_pipe
 from data_pipeline.readers.inputs import STANDARD_INPUT
+from data_pipeline.run_layout import RunLayout
 from experiments.evaluation.summaries import as_lines
 
 
@@ -26,9 +26,11 @@ def check_destination(out: str | None, model: str | None, inputs: Iterable[str |
         raise UserError(f"--out is {out}: expected a file in a folder that exists")
     if path.exists() and not os.access(path, os.W_OK):
         raise UserError(f"--out is {out}, which is read-only: name another")
-    # Of a run folder only its own files are kept, since summaries are well placed beside them.
-    in_run = [f"{model}/{name}" for name in (MODEL_FILE, "config.json", "checkpoints")]
-    for name in filter(None, [*inputs, *(in_run if model and Path(model).is_dir() else [model])]):
+    protected: list[str | Path | None] = [*inputs, model]
+    if model and Path(model).is_dir():  # summaries are well placed beside a run's own files
+        run = RunLayout(model)
+        protected[-1:] = [run.model, run.config_file, run.checkpoints]
+    for name in filter(None, protected):
         source = Path("/dev/stdin" if name == STANDARD_INPUT and path.is_file() else name)
         if path.is_relative_to(source.resolve()) or (
             path.exists() and source.exists() and path.samefile(source)

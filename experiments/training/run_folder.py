@@ -6,31 +6,30 @@ import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-import keras
+from typing import TYPE_CHECKING, Any
 
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError, check_format
 from data_pipeline.files import LOCK, PARTIAL, hold, read_record, replacing
-from data_pipeline.modeling.model_files import MODEL_FILE
+from data_pipeline.run_layout import RunLayout
 from experiments.training import checkpoints
-from experiments.training.protocol import Trainable
 from experiments.training.schedule import Progress
+
+if TYPE_CHECKING:
+    import keras
+
+    from experiments.training.protocol import Trainable
 
 FORMAT_VERSION = 1
 # A resumed run may change its schedule and how it is watched, but not its model or its batches.
 _MAY_CHANGE = set("steps coverage coverage_from patience validate_every rouge_size xla".split())
 
 
-class RunFolder:
+class RunFolder(RunLayout):
+    """Reading one loads no TensorFlow."""
+
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
-        self.model = self.path / MODEL_FILE
-        self.checkpoints = self.path / "checkpoints"
-        self.logs = self.path / "logs"
-        self._config = self.path / "config.json"
-        self._architecture = self.checkpoints / "architecture.json"
+        super().__init__(path)
         # Tells a run that was killed before its first checkpoint from one whose own were deleted.
         self._starting = self.checkpoints / "none-yet"
 
@@ -39,14 +38,14 @@ class RunFolder:
 
         A folder that holds anything but a run, or a model that would be lost, is refused.
         """
-        if not self._config.exists():
-            ours = {LOCK, PARTIAL + self._config.name}
+        if not self.config_file.exists():
+            ours = {LOCK, PARTIAL + self.config_file.name}
             if self.path.is_file() or any(each.name not in ours for each in self.path.glob("*")):
                 raise UserError(f"{self.path} holds other things: expected a run or a new folder")
             return None
-        config = read_record(self._config)
+        config = read_record(self.config_file)
         check_format(f"the run {self.path}", config.get("format"), FORMAT_VERSION)
-        _expect(self._config, config, "model", "corpus", "vocabulary", "settings")
+        _expect(self.config_file, config, "model", "corpus", "vocabulary", "settings")
         if not checkpoints.newest_first(self.checkpoints):
             if self.model.exists() and not self._starting.exists():
                 raise UserError(
@@ -60,11 +59,11 @@ class RunFolder:
         """The run's model as Keras serializes it, once it has a checkpoint to fill it from."""
         if not self.config():
             return None
-        architecture = read_record(self._architecture)
-        _expect(self._architecture, architecture, "class_name", "config")
+        architecture = read_record(self.architecture_file)
+        _expect(self.architecture_file, architecture, "class_name", "config")
         return architecture
 
-    def check(self, model: Trainable, corpus: Corpus) -> None:
+    def check(self, model: "Trainable", corpus: Corpus) -> None:
         """Refuses to go on with a model or a corpus other than the run's."""
         stored, wanted = self.config(), _config_of(model, corpus)
         if stored is None:
@@ -86,25 +85,27 @@ class RunFolder:
         """Holds the folder against any other process."""
         return hold(self.path, f"another process is training in {self.path}")
 
-    def record(self, model: Trainable, corpus: Corpus) -> None:
+    def record(self, model: "Trainable", corpus: Corpus) -> None:
+        import keras
+
         for leftover in [*self.path.glob(f"{PARTIAL}*"), *self.checkpoints.glob(f"{PARTIAL}*")]:
             leftover.unlink()  # of a kill inside a save
-        _write(self._config, _config_of(model, corpus))
+        _write(self.config_file, _config_of(model, corpus))
         self.checkpoints.mkdir(exist_ok=True)
-        _write(self._architecture, keras.saving.serialize_keras_object(model))
+        _write(self.architecture_file, keras.saving.serialize_keras_object(model))
         if not checkpoints.newest_first(self.checkpoints):
             self._starting.touch()
 
-    def save(self, progress: Progress, variables: Sequence[keras.Variable]) -> None:
+    def save(self, progress: Progress, variables: Sequence["keras.Variable"]) -> None:
         checkpoints.save(self.checkpoints, progress, variables)
         self._starting.unlink(missing_ok=True)
 
-    def keep(self, model: Trainable) -> None:
+    def keep(self, model: "Trainable") -> None:
         with replacing(self.model) as partial:
             model.save(partial)
 
 
-def _config_of(model: Trainable, corpus: Corpus) -> dict[str, Any]:
+def _config_of(model: "Trainable", corpus: Corpus) -> dict[str, Any]:
     return {
         "format": FORMAT_VERSION,
         "model": type(model).__name__,
