@@ -13,8 +13,11 @@ from absl import flags
 from data_pipeline.corpus import Corpus
 from data_pipeline.documents import SPLITS
 from data_pipeline.sources import prepare_source
+from experiments import terminal
 from experiments.commands.flags import data_flags
 
+_LENGTHS = [f"{part} tokens\nmedian / 95%" for part in ("article", "summary")]
+_HEADER = ["split", "articles", *_LENGTHS, "publishers"]
 _VOCABULARY_SIZES = (1_000, 10_000, 50_000)
 
 # Rows that a user should know of, and the condition that finds them.
@@ -45,13 +48,11 @@ def run(values: flags.FlagValues) -> None:
         corpus = data_flags.corpus(values)
     kind = "synthetic articles" if corpus.is_synthetic else "articles"
     print(f"{len(corpus.split(None)):,} {kind} are prepared in {corpus.folder}\n")
-    print(*_lengths(corpus), "", *_coverage(corpus), *_notes(corpus), sep="\n")
+    print(terminal.table(_HEADER, _splits(corpus), right=(1, 2, 3)))
+    print("", *_coverage(corpus), *_notes(corpus), sep="\n")
 
 
-def _lengths(corpus: Corpus) -> Iterator[str]:
-    line = "{:<11}{:>9}{:>17}{:>17}  {}".format
-    yield line("split", "articles", "article tokens", "summary tokens", "publishers")
-    yield line("", "", "median / 95%", "median / 95%", "").rstrip()
+def _splits(corpus: Corpus) -> Iterator[list[str]]:
     for name in SPLITS:
         if split := corpus.split(name):
             lengths = [
@@ -61,7 +62,7 @@ def _lengths(corpus: Corpus) -> Iterator[str]:
             counts = collections.Counter(split.publishers).items()
             publishers = ", ".join(f"{key} {count:,}" for key, count in sorted(counts)[:5] if key)
             more = ", ..." if len(counts) > 5 else ""
-            yield line(name, f"{len(split):,}", *lengths, publishers + more).rstrip()
+            yield [name, f"{len(split):,}", *lengths, publishers + more]
 
 
 def _coverage(corpus: Corpus) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from data_pipeline.rouge import MEASURES, STATISTICS
+from experiments import terminal
 from experiments.scoring.bootstrap import RESAMPLES, Estimate
 from experiments.scoring.scores import Scores, paired_test
 
@@ -34,10 +35,10 @@ def report(
 
     lines = [f"documents: {len(scores):,}", f"signature: {scores.signature}"]
     lines += [f"{name}: {value:.2f}" for name, value in extra.items()]
-    lines += ["", "Averages, with 95% intervals", *_table(result, _score_cell)]
+    lines += ["", "Averages, with 95% intervals", _table(result, _score_cell)]
     if against is not None:
         lines += ["", f"This system less the other ({_TEST})"]
-        lines += _table(result["difference"], _difference_cell)
+        lines.append(_table(result["difference"], _difference_cell))
     return "\n".join(lines)
 
 
@@ -66,11 +67,8 @@ def _difference_cell(row: Mapping[str, Any], statistic: str) -> str:
     return f"{row[statistic]:+.2f} [{low:+.2f}, {high:+.2f}] p={row['p'][statistic]:.3f}"
 
 
-def _table(figures: Mapping[str, Any], cell: Callable[[Mapping[str, Any], str], str]) -> list[str]:
-    rows = [["", *STATISTICS]]
-    rows += [
-        [measure.upper(), *(cell(figures[measure], statistic) for statistic in STATISTICS)]
-        for measure in MEASURES
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+def _table(figures: Mapping[str, Any], cell: Callable[[Mapping[str, Any], str], str]) -> str:
+    rows = (
+        [name.upper(), *(cell(figures[name], each) for each in STATISTICS)] for name in MEASURES
+    )
+    return terminal.table(["", *STATISTICS], rows)
