@@ -5,6 +5,7 @@ Importing this package does not load TensorFlow; `load`, the three models and `a
 
 import importlib
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from aes.baselines import Lead, Oracle
@@ -36,10 +37,14 @@ _SHIPPED = Path(__file__).with_name("shipped")
 
 def load(path: str | Path | None = None) -> "Extractive":
     """The model in a `.keras` file or a run folder; by default the shipped Bi-AES."""
-    return model_files.load(_SHIPPED if path is None else path, "aes")
+    return model_files.load(_SHIPPED if path is None else path, "aes", _models)
+
+
+def _models() -> ModuleType:
+    return importlib.import_module("aes.model")
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'aes' has no attribute {name!r}")
-    return getattr(importlib.import_module("aes.model"), name)
+    return getattr(_models(), name)

@@ -3,7 +3,9 @@
 Importing this package does not load TensorFlow; `load`, `Deats` and `deats.layers` do.
 """
 
+import importlib
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from data_pipeline.modeling import model_files
@@ -19,12 +21,14 @@ _SHIPPED = Path(__file__).with_name("shipped")
 
 def load(path: str | Path | None = None) -> "Deats":
     """The model in a `.keras` file or a run folder; by default the shipped one."""
-    return model_files.load(_SHIPPED if path is None else path, "deats")
+    return model_files.load(_SHIPPED if path is None else path, "deats", _models)
+
+
+def _models() -> ModuleType:
+    return importlib.import_module("deats.model")
 
 
 def __getattr__(name: str) -> Any:
     if name != "Deats":
         raise AttributeError(f"module 'deats' has no attribute {name!r}")
-    from deats.model import Deats
-
-    return Deats
+    return _models().Deats

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import keras
 import numpy as np
@@ -24,6 +24,7 @@ from deats.decoding.options import DecodingOptions
 from deats.decoding.search import Search
 from deats.decoding.summarizer import summarize
 from deats.settings import Settings
+from deats.tensors import Article, Output, Stage
 
 _PARTS = (
     "primary_encoder",
@@ -33,33 +34,6 @@ _PARTS = (
     "attention",
     "pointer_generator",
 )
-
-
-class Article(NamedTuple):
-    """A batch of articles after their first reading, with what each layer prepared of them."""
-
-    source: tf.Tensor  # [B, S], extended ids
-    encoding: layers.Encoding
-    memory: layers.Memory
-    for_importance: Any = ()
-    for_secondary: Any = ()
-
-
-class Stage(NamedTuple):
-    """What is fixed for K decoder steps."""
-
-    decoded: tf.Tensor  # [B, N, H], C^d
-    importance: tf.Tensor  # [B, N, S], α
-    secondary: tf.Tensor  # [B, N, H], h^s_m
-
-
-class Output(NamedTuple):
-    """The model's view of a given summary. Values at its padding have no meaning."""
-
-    log_probability: tf.Tensor  # [B, T], log P_w of each target word
-    attention: tf.Tensor  # [B, T, S]
-    generation: tf.Tensor  # [B, T], P_p
-    importance: tf.Tensor  # [B, stages, S], α
 
 
 @keras.saving.register_keras_serializable("deats")
@@ -172,7 +146,7 @@ class Deats(keras.Model):
         words = self.embed(source, training)
         return self._prepared(source, words, self.primary_encoder(words, source != PAD))
 
-    def some_of(self, article: Article, rows: tf.Tensor) -> Article:
+    def gather(self, article: Article, rows: tf.Tensor) -> Article:
         """The articles at `rows` of a batch. Only a layer knows the axes of what it prepares."""
         source, *encoding = (tf.gather(x, rows) for x in (article.source, *article.encoding))
         return self._prepared(source, self.embed(source), type(article.encoding)(*encoding))

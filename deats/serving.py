@@ -1,7 +1,7 @@
 """DEATS as a SavedModel, from tokens to tokens, which needs none of this package to run."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import tensorflow as tf
 
@@ -11,14 +11,12 @@ from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 from data_pipeline.vocabulary import PAD, STOP, UNK
 from deats.decoding.options import DecodingOptions
 from deats.decoding.search import Search
-
-if TYPE_CHECKING:
-    from deats.model import Deats
+from deats.model import Deats
 
 FORMAT_VERSION = 1
 
 
-def export(model: "Deats", folder: Path, **options: Any) -> None:
+def export(model: Deats, folder: Path, **options: Any) -> None:
     """Writes a `folder` that is new or empty, whole or not at all. `options` fix the decoding."""
     graph = _Graph(model, DecodingOptions.of(model.settings, **options))
     saved = tf.Module()
@@ -38,7 +36,7 @@ def export(model: "Deats", folder: Path, **options: Any) -> None:
 class _Graph:
     """What `decoding.summarizer` does around the search, in TensorFlow's own operations."""
 
-    def __init__(self, model: "Deats", decoding: DecodingOptions) -> None:
+    def __init__(self, model: Deats, decoding: DecodingOptions) -> None:
         self.search, self.decoding = Search(model), decoding
         self.words, self.window = model.vocabulary.words, model.settings.source_length
         # The names of the reserved ids are words like any other unknown one.
@@ -57,15 +55,8 @@ class _Graph:
         )
         # An empty row is allowed no words, and is given one so that it has something to attend to.
         source = tf.concat([tf.maximum(source[:, :1], UNK), source[:, 1:]], axis=1)
-        best = self.search.graph(
-            decoding.beam_size,
-            decoding.for_reader,
-            decoding.splice_penalty,
-            source,
-            minimum,
-            maximum,
-            tf.constant(decoding.stage_length),
-        ).tokens
+        stage_length = tf.constant(decoding.stage_length)
+        best = self.search.graph(decoding, source, minimum, maximum, stage_length).tokens
         written = self.decode(best, source, tokens)
         return tf.ragged.boolean_mask(written, (best != PAD) & (best != STOP))[:count].to_tensor()
 

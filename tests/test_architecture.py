@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import subprocess
 import sys
 from pathlib import Path
@@ -29,6 +30,22 @@ def importers(package, targets):
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_follow_the_arrows(package):
     assert not importers(package, MAY_IMPORT.keys() - MAY_IMPORT[package] - {package})
+
+
+def test_no_module_imports_one_that_imports_it():
+    """Imports inside functions, and those for type checking alone, count too."""
+    paths = [path for package in MAY_IMPORT for path in (ROOT / package).rglob("*.py")]
+    modules = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in paths
+    }
+    graph = {module: set() for module in modules}
+    for module, path in modules.items():
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            for alias in node.names if isinstance(node, ast.ImportFrom) else []:
+                whole = f"{node.module}.{alias.name}"
+                graph[module].add(whole if whole in modules else node.module)
+    assert set(graphlib.TopologicalSorter(graph).static_order()) >= modules.keys()
 
 
 def test_one_table_knows_the_kinds_of_model():

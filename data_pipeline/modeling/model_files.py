@@ -1,9 +1,9 @@
 """What every model's `.keras` file holds beside its weights, and the checks made on opening one."""
 
 import dataclasses
-import importlib
 import json
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -66,12 +66,15 @@ def _config_of(file: Path) -> dict[str, Any]:
     raise UserError(f"{file} is not a whole .keras model: it is cut short, or another file")
 
 
-def load(path: str | Path, family: str) -> Any:
-    """Checks a file before TensorFlow is loaded, and makes Keras's refusal the user's error."""
+def load(path: str | Path, family: str, register: Callable[[], object]) -> Any:
+    """Checks a file before TensorFlow is loaded, and makes Keras's refusal the user's error.
+
+    `register` imports the family's classes, which Keras must know of before it loads one.
+    """
     file, found = locate(path)
     if found != family:
         raise UserError(f"{file} is a model for {found}.load, not for {family}.load")
-    importlib.import_module(f"{family}.model")  # registers its classes
+    register()
     import keras
 
     try:

@@ -8,7 +8,7 @@ import tensorflow as tf
 from data_pipeline.vocabulary import PAD, START, STOP
 
 # From the step, the tokens so far `[B, N, L]` and a state whose tensors are `[B, N, ...]`, to the
-# `offers` of each hypothesis and the new state. The tokens begin with `START`.
+# `top_candidates` of each hypothesis and the new state. The tokens begin with `START`.
 NextToken = Callable[[tf.Tensor, tf.Tensor, Any], tuple[tuple[tf.Tensor, tf.Tensor], Any]]
 
 _IMPOSSIBLE = -1e9
@@ -83,8 +83,8 @@ def beam_search(
 
 def _advance(next_token: NextToken, step: tf.Tensor, beam: _Beam) -> _Beam:
     batch, size = tf.shape(beam.scores)[0], beam.scores.shape[1]
-    (offered, words), state = next_token(step, beam.tokens, beam.state)
-    scores = beam.scores[..., None] + tf.maximum(tf.math.log(offered), _IMPOSSIBLE)
+    (probabilities, words), state = next_token(step, beam.tokens, beam.state)
+    scores = beam.scores[..., None] + tf.maximum(tf.math.log(probabilities), _IMPOSSIBLE)
     scores, words = tf.reshape(scores, [batch, -1]), tf.reshape(words, [batch, -1])
     live_scores, live = tf.math.top_k(tf.where(words == STOP, 3 * _IMPOSSIBLE, scores), size)
 

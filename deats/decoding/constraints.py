@@ -5,6 +5,7 @@ import tensorflow as tf
 
 from data_pipeline.text.sentences import STOPS
 from data_pipeline.vocabulary import PAD, START, STOP, UNK, Vocabulary
+from deats.decoding.options import DecodingOptions
 from deats.prose import ENDINGS
 
 _BREAKS = STOPS | {*",:;)'\"", "--"}  # what a clause may follow
@@ -34,7 +35,7 @@ def allowed_words(source: tf.Tensor, vocabulary: Vocabulary, for_reader: bool) -
     return tf.maximum(tf.sign(present), tf.pad(free, [[0, tf.shape(source)[1]]]))
 
 
-class Wording:
+class Constraints:
     """Rules on the next word's `probabilities` `[B, N, W]`, after `tokens` `[B, N, L]` so far."""
 
     def __init__(self, vocabulary: Vocabulary, step: tf.Tensor, tokens: tf.Tensor) -> None:
@@ -42,6 +43,17 @@ class Wording:
         self.before, self.last = (
             tf.gather(tokens, [tf.maximum(i, 0)], axis=2) for i in (step - 1, step)
         )
+
+    def apply(
+        self, probabilities: tf.Tensor, source: tf.Tensor, decoding: DecodingOptions
+    ) -> tf.Tensor:
+        """Applies the rules that `decoding` asks for. A new one is a setting and a line here."""
+        if decoding.for_reader:
+            probabilities = self.forbid_stopping_midway(probabilities)
+            probabilities = self.forbid_repeated_trigrams(probabilities)
+        if decoding.splice_penalty:
+            probabilities = self.discourage_splices(probabilities, source, decoding.splice_penalty)
+        return probabilities
 
     def forbid_stopping_midway(self, probabilities: tf.Tensor) -> tf.Tensor:
         """Zeroes `STOP` unless a sentence may have ended."""

@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -14,6 +13,7 @@ from data_pipeline.modeling.inputs import Texts
 from data_pipeline.text import Text
 from data_pipeline.vocabulary import STOP
 from deats.decoding.options import DecodingOptions
+from deats.decoding.protocol import Decodable
 from deats.decoding.search import Search
 from deats.decoding.summarizer import Decoded, decode
 
@@ -65,7 +65,9 @@ def explain(search: Search, texts: Texts, decoding: DecodingOptions) -> list[Exp
     ]
 
 
-def _explained(decoded: Decoded, model: Any, replay: Callable, stage_length: int) -> Explanation:
+def _explained(
+    decoded: Decoded, model: Decodable, replay: Callable, stage_length: int
+) -> Explanation:
     read, vocabulary = decoded.excerpt.text.tokens, model.vocabulary
     extra = vocabulary.extend(read)
     source, target = vocabulary.encode(read, extra), vocabulary.encode(decoded.tokens, extra)

@@ -11,6 +11,7 @@ from deats.settings import SearchSettings
 
 _DUC = {"stage_length": 10, "min_length": 0}
 _TOKENS_PER_WORD = 1.25
+_FED_AS_TENSORS = {"stage_length", "min_length", "max_length"}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -42,6 +43,12 @@ class DecodingOptions(Options, SearchSettings):
     @property
     def for_reader(self) -> bool:
         return self.decoding == "reader"
+
+    @property
+    def graph_key(self) -> tuple:
+        """The options that are constants of the search's graph, which is traced once for each."""
+        names = (field.name for field in dataclasses.fields(SearchSettings))
+        return self.for_reader, *(getattr(self, x) for x in names if x not in _FED_AS_TENSORS)
 
     def lengths(self, source_length: int) -> tuple[int, int]:
         """The fewest and the most tokens in the summary of a source of this many."""

@@ -3,7 +3,7 @@
 import functools
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from data_pipeline.modeling.compiling import compiled
 from deats.decoding.beam import Hypothesis, NextToken, beam_search, top_candidates
-from deats.decoding.constraints import Wording, allowed_words
+from deats.decoding.constraints import Constraints, allowed_words
 from deats.decoding.options import DecodingOptions
+from deats.decoding.protocol import Decodable
 from deats.layers import Prediction
-
-if TYPE_CHECKING:
-    from deats.model import Article, Deats
+from deats.tensors import Article
 
 _SIGNATURE = [tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 0)]
 # Articles times weights. A smaller batch is searched sooner than XLA could compile the search.
@@ -43,7 +42,7 @@ class Word(NamedTuple):
 class Search:
     """The compiled beam search of one model."""
 
-    def __init__(self, model: "Deats") -> None:
+    def __init__(self, model: Decodable) -> None:
         self.model = model
         self._traced: dict[tuple, Any] = {}
         self._tracing = threading.Lock()
@@ -51,11 +50,10 @@ class Search:
     def __call__(self, source: NDArray[np.int32], decoding: DecodingOptions) -> Hypothesis:
         """The best summary of each row of extended ids in `source` `[B, S]`."""
         large = len(source) * self.model.count_params() > _WORTH_COMPILING
-        rules = decoding.beam_size, decoding.for_reader, decoding.splice_penalty
-        key = *rules, self.model.covered, large
+        key = decoding.graph_key, self.model.covered, large
         with self._tracing:
             if key not in self._traced:
-                search = functools.partial(self.graph, *rules, large=large)
+                search = functools.partial(self.graph, decoding, large=large)
                 self._traced[key] = tf.function(
                     lambda *given: search(*given), autograph=False
                 ).get_concrete_function(*_SIGNATURE)
@@ -65,7 +63,7 @@ class Search:
             *map(tf.constant, (source, minimum, maximum, decoding.stage_length))
         )
 
-    def start(self, article: "Article", hypotheses: int) -> State:
+    def start(self, article: Article, hypotheses: int) -> State:
         """The state before the first word. All hypotheses share the first stage's rereading."""
         hidden = article.encoding.final[:, None]
         zero = tf.zeros_like(hidden)
@@ -73,12 +71,12 @@ class Search:
         state = self.open_stage(article, State(hidden, zero, zero, zero, coverage), tf.constant(0))
         return State(*(tf.tile(part, [1, hypotheses, 1]) for part in state))
 
-    def open_stage(self, article: "Article", state: State, index: tf.Tensor) -> State:
+    def open_stage(self, article: Article, state: State, index: tf.Tensor) -> State:
         """`state` with the C^d and h^s_m of a stage that opens at word `index`."""
         stage = self.model.reread(article, state.total, index)
         return state._replace(decoded=stage.decoded, secondary=stage.secondary)
 
-    def step(self, article: "Article", state: State, last: tf.Tensor) -> tuple[Word, State]:
+    def step(self, article: Article, state: State, last: tf.Tensor) -> tuple[Word, State]:
         """What the model makes of the word after the ids `last` `[B, N]`."""
         model = self.model
         words = model.embed(last)
@@ -98,9 +96,7 @@ class Search:
 
     def graph(
         self,
-        size: int,
-        for_reader: bool,
-        splice_penalty: float,
+        decoding: DecodingOptions,
         source: tf.Tensor,
         minimum: tf.Tensor,
         maximum: tf.Tensor,
@@ -109,26 +105,22 @@ class Search:
     ) -> Hypothesis:
         """The search as TensorFlow operations. XLA compiles its steps for a `large` batch."""
         batch, vocabulary = self.model.read(source), self.model.vocabulary
+        size = decoding.beam_size
 
-        def offered(
+        def candidates(
             word: Word, source: tf.Tensor, allowed: tf.Tensor, index: tf.Tensor, tokens: tf.Tensor
         ) -> tuple[tf.Tensor, tf.Tensor]:
             probabilities = word.prediction.distribution(word.attention, source) * allowed
-            wording = Wording(vocabulary, index, tokens)
-            if for_reader:
-                probabilities = wording.forbid_stopping_midway(probabilities)
-                probabilities = wording.forbid_repeated_trigrams(probabilities)
-            if splice_penalty:
-                probabilities = wording.discourage_splices(probabilities, source, splice_penalty)
-            return top_candidates(probabilities, size)
+            constraints = Constraints(vocabulary, index, tokens)
+            return top_candidates(constraints.apply(probabilities, source, decoding), size)
 
         # Compiling the beam's bookkeeping too would take longer than it saves.
-        parts: list[Callable] = [self.start, self.open_stage, self.step, offered]
+        parts: list[Callable] = [self.start, self.open_stage, self.step, candidates]
         start, open_stage, step, choose = map(compiled, parts) if large else parts
 
         def decoder_for(rows: tf.Tensor) -> NextToken:
-            article = self.model.some_of(batch, rows)
-            allowed = allowed_words(article.source, vocabulary, for_reader)[:, None]
+            article = self.model.gather(batch, rows)
+            allowed = allowed_words(article.source, vocabulary, decoding.for_reader)[:, None]
 
             def next_token(index: tf.Tensor, tokens: tf.Tensor, state: State) -> tuple:
                 opens = (index > 0) & (index % stage_length == 0)

@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from data_pipeline.vocabulary import PAD, START, STOP, UNK
 from deats.decoding.beam import beam_search, top_candidates
-from deats.decoding.constraints import Wording
+from deats.decoding.constraints import Constraints
 from deats.decoding.options import DecodingOptions
 from deats.decoding.search import Search
 
@@ -31,7 +31,9 @@ def search(chains, size, minimum, maximum, block=False, batches=None):
             last = tf.gather(tokens, step, axis=2)
             probabilities = tf.gather(tf.gather(table, rows), last, batch_dims=1)
             if block:
-                probabilities = Wording(None, step, tokens).forbid_repeated_trigrams(probabilities)
+                probabilities = Constraints(None, step, tokens).forbid_repeated_trigrams(
+                    probabilities
+                )
             return top_candidates(probabilities, size), state
 
         batches.append(len(rows))

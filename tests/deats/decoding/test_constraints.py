@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from data_pipeline import Vocabulary
 from data_pipeline.vocabulary import PAD, START
-from deats.decoding.constraints import Wording
+from deats.decoding.constraints import Constraints
 
 ARTICLE = "the dam broke at dawn . the town lies at sea level , so it drowned ."
 
@@ -14,8 +14,10 @@ ARTICLE = "the dam broke at dawn . the town lies at sea level , so it drowned ."
 def costs(vocabulary, article, written, padding=2):
     source = [[*vocabulary.encode(article.split()), *[PAD] * padding]]
     tokens = [[[START, *vocabulary.encode(written.split()), PAD]]]
-    wording = Wording(vocabulary, tf.constant(len(written.split())), tf.constant(tokens))
-    left = wording.discourage_splices(tf.ones([1, 1, len(vocabulary)]), tf.constant(source), 2.0)
+    constraints = Constraints(vocabulary, tf.constant(len(written.split())), tf.constant(tokens))
+    left = constraints.discourage_splices(
+        tf.ones([1, 1, len(vocabulary)]), tf.constant(source), 2.0
+    )
     return dict(zip(vocabulary.words, -np.log(left[0, 0]) / 2, strict=True))
 
 
