@@ -31,7 +31,7 @@ NAMES = {
     "data_pipeline.rouge": "MEASURES STATISTICS score stemmed_words",
     "data_pipeline": "Corpus Document InputWarning Summary Text UserError Vocabulary open_corpus "
     "tokenize",
-    "experiments": "train",
+    "experiments": "Evaluation evaluate train",
 }
 ARGUMENTS = {
     "deats.load": "path",
@@ -56,6 +56,7 @@ ARGUMENTS = {
     "data_pipeline.rouge.score": "summary references byte_limit",
     "experiments.scoring.score_all": "summaries references byte_limit scorer notes",
     "experiments.scoring.paired_test": "scores against",
+    "experiments.evaluate": "system corpus split publishers limit byte_limit against scorer out",
     "experiments.train": "model corpus run minutes until strategy validate_first profile",
 }
 # What the layers are made with, what their methods take, and the fields of what they give.

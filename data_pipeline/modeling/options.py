@@ -5,8 +5,7 @@ import re
 from collections.abc import Sequence
 
 from data_pipeline.modeling.settings import Checked, setting
-
-DUC_WORDS = 30
+from data_pipeline.readers.datasets import duc_protocol
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -24,7 +23,7 @@ class Options(Checked):
     @property
     def word_limit(self) -> int:
         """`max_words`, or DUC's limit; 0 for none."""
-        return self.max_words or (DUC_WORDS if self.decoding == "duc" else 0)
+        return self.max_words or (duc_protocol.MAX_WORDS if self.decoding == "duc" else 0)
 
 
 def within(sentences: Sequence[str], max_words: int) -> tuple[str, ...]:

@@ -6,10 +6,11 @@ from typing import Any, Self
 
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.options import Options
+from data_pipeline.readers.datasets import duc_protocol
 from deats.decoding.excerpts import Selector
 from deats.settings import SearchSettings
 
-_DUC = {"stage_length": 10, "min_length": 0}
+_DUC = {"stage_length": duc_protocol.STAGE_LENGTH, "min_length": duc_protocol.MIN_LENGTH}
 _TOKENS_PER_WORD = 1.25
 _FED_AS_TENSORS = {"stage_length", "min_length", "max_length"}
 

@@ -5,34 +5,28 @@ first, as the papers did. DUC 2004 is decoded and scored by the paper's protocol
 To share out a large corpus, decode each --shard into a file, and then --merge the files.
 """
 
-import itertools
-import sys
-from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import rich.console
-import rich.progress
 from absl import flags
 
-from data_pipeline.corpus import Row, Split
+from data_pipeline.corpus import Split
 from data_pipeline.documents import SPLITS
 from data_pipeline.errors import UserError
-from data_pipeline.sampling import check_publishers, of_publishers
-from data_pipeline.text import tokenize_summary
+from data_pipeline.readers.datasets import duc_protocol
 from experiments import cli, models
 from experiments.commands.flags import data_flags, setting_flags
 from experiments.commands.flags.scoring_flags import define_scoring_flags
-from experiments.evaluation import copying, shards, summary_output
-from experiments.evaluation import summaries as evaluation
+from experiments.evaluation import shards, summary_output
+from experiments.evaluation.evaluate import (
+    duc_inputs,
+    evaluate,
+    select_rows,
+    summarize,
+    with_default_decoding,
+)
 from experiments.evaluation.summary_files import read_summaries
-from experiments.scoring import Scores, pyrouge_bridge
-from experiments.scoring.report import report
-
-_DUC_BYTES = 75
-_GIVEN = {"decoding": "given"}
-
-Decoded = Iterable[tuple[Row, Sequence[str]]]  # each row with its summary's sentences
+from experiments.scoring import pyrouge_bridge
 
 
 def define_flags(values: flags.FlagValues) -> None:
@@ -57,43 +51,33 @@ def run(values: flags.FlagValues) -> None:
     options = setting_flags.given(values, models.OPTIONS)
     options |= {"select": values.select} if values.select else {}
     _check(values, options)
-    whole, notes = _rows(values)
-    chosen = of_publishers(whole, dict.fromkeys(values.publishers, 1))
-    rows, byte_limit = chosen.sample(values.limit), values.bytes
-    if duc_inputs := evaluation.DUC_INPUTS.get(rows.publishers[0]):
-        options, byte_limit = {"decoding": "duc"} | options, byte_limit or _DUC_BYTES
-        notes["inputs"] = duc_inputs.replace(" ", "-")
-        cli.tell(
-            f"DUC 2004, from {duc_inputs}: the paper's protocol is K = 10, at most 30 words, "
-            f"and recall at {_DUC_BYTES} bytes"
-        )
-    how = {"decoding": "reader"} | options
+    corpus = data_flags.corpus(values)
+    whole, chosen, rows = select_rows(corpus, values.split, values.publishers, values.limit)
+    if inputs := duc_inputs(rows):
+        cli.tell(f"DUC 2004, from {inputs}: the paper's protocol is {duc_protocol.DESCRIPTION}")
     if values.shard:
-        _decode_shard(values, rows, how)
+        _decode_shard(values, rows, with_default_decoding(options, rows))
         return
 
-    other = _read(values.against, rows, chosen, whole) if values.against else None
-    pairs: Iterable[tuple[Row, evaluation.Tokenized]]
+    against = _read(values.against, rows, chosen, whole) if values.against else None
+    system = values.model
     if values.summaries:
-        pairs, how = zip(rows, _read(values.summaries, rows, chosen, whole), strict=True), _GIVEN
+        system = _read(values.summaries, rows, chosen, whole)
     elif values.merge:
-        merged, how = shards.merge(shards.files(values.merge), rows)
-        pairs = _kept(zip(rows, merged, strict=True), values.out)
-    else:
-        pairs = _kept(_decode(values.model, rows, how), values.out)
-    summaries, references, copied = [], [], []
-    for row, summary in pairs:  # a row is read once, and its article is not kept
-        summaries.append(summary)
-        references.append(evaluation.references_of(row))
-        copied.append(copying.copied(summary, row))
-
-    def scored(summaries: Sequence[evaluation.Tokenized], how: dict[str, Any]) -> Scores:
-        return evaluation.score_against(
-            summaries, references, byte_limit=byte_limit, scorer=values.scorer, notes=notes | how
-        )
-
-    against = scored(other, _GIVEN) if other else None
-    print(report(scored(summaries, how), against, values.format, copying.shares(copied)))
+        system, options = shards.merge(shards.files(values.merge), rows)
+    result = evaluate(
+        system,
+        corpus,
+        split=values.split,
+        publishers=values.publishers,
+        limit=values.limit,
+        byte_limit=values.bytes,
+        against=against,
+        scorer=values.scorer,
+        out=values.out,
+        **options,
+    )
+    print(result.report(values.format))
 
 
 def _check(values: flags.FlagValues, options: dict[str, Any]) -> None:
@@ -114,56 +98,15 @@ def _check(values: flags.FlagValues, options: dict[str, Any]) -> None:
         pyrouge_bridge.find_script()
 
 
-def _rows(values: flags.FlagValues) -> tuple[Split, dict[str, str]]:
-    """The split that the flags name, and its description."""
-    corpus = data_flags.corpus(values)
-    split = values.split if corpus.has_splits else None
-    corpus.check_split(values.split, "name another --split")
-    rows = corpus.split(split)
-    check_publishers(rows, values.publishers)
-    notes = {"data": "synthetic"} if corpus.is_synthetic else {}
-    notes["split"] = "+".join([split or "all", *values.publishers])
-    return rows, notes
-
-
-def _read(name: str, rows: Split, *wider: Split) -> list[evaluation.Tokenized]:
+def _read(name: str, rows: Split, *wider: Split) -> list[str]:
     """A file's summaries of `rows`. It may hold those of a `wider` choice of rows instead."""
     by_number = read_summaries(Path(name)).by_row([rows, *wider], "the corpus's split")
-    summaries = (tokenize_summary(by_number[number]) for number in rows.numbers)
-    return [evaluation.with_whole_unknowns(summary.sentences) for summary in summaries]
-
-
-def _decode(name: str, rows: Split, options: dict[str, Any]) -> Decoded:
-    model, console = models.load(name, rows), rich.console.Console(file=sys.stderr)
-    options, unread = dict(options), iter(rows)
-    options |= models.selection(options.pop("select", None), model)
-    for _ in rich.progress.track(
-        range(0, len(rows), shards.BLOCK),
-        "summarizing",
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    ):
-        block = list(itertools.islice(unread, shards.BLOCK))
-        summaries = model.summarize([row.article for row in block], **options)
-        yield from zip(block, (summary.sentences for summary in summaries), strict=True)
+    return [by_number[number] for number in rows.numbers]
 
 
 def _decode_shard(values: flags.FlagValues, rows: Split, options: dict[str, Any]) -> None:
     shard = shards.Shard.parse(values.shard)
     own = shard.of(rows)
-    summaries = ((row.id, sentences) for row, sentences in _decode(values.model, own, options))
+    summaries = ((row.id, sentences) for row, sentences in summarize(values.model, own, options))
     shards.write(values.out, shard, summaries, values.model, options)
     cli.tell(f"shard {shard} has {len(own):,} of {len(rows):,} rows: score them all with --merge")
-
-
-def _kept(decoded: Decoded, out: str | None) -> Iterator[tuple[Row, evaluation.Tokenized]]:
-    """Tokenizes each summary. After the last, it writes them all to `out`, if that is given."""
-    kept = []
-    for row, sentences in decoded:
-        kept.append((row.id, sentences))
-        yield row, evaluation.tokenized(sentences)
-    if out:
-        with summary_output.opened(out) as file:
-            for name, sentences in kept:
-                print(summary_output.json_line(name, sentences, file), file=file)

@@ -6,20 +6,22 @@ import numpy as np
 
 from data_pipeline import rouge
 from data_pipeline.corpus import Row
-from data_pipeline.text import tokenize
+from data_pipeline.text import tokenize, tokenize_summary
 from experiments.scoring import Scores, score_all
 
 Tokenized = list[list[str]]  # a summary's sentences of tokens
 
-# What a model is given of DUC 2004, by the rows' publisher.
-DUC_INPUTS = {"duc2004": "whole articles", "duc2004-first-sentences": "first sentences"}
-
 
 def tokenized(sentences: Sequence[str]) -> Tokenized:
-    return with_whole_unknowns(tokenize(as_lines(sentences), sentence_per_line=True).sentences)
+    return _with_whole_unknowns(tokenize(as_lines(sentences), sentence_per_line=True).sentences)
 
 
-def with_whole_unknowns(summary: Tokenized) -> Tokenized:
+def tokenized_text(summary: str) -> Tokenized:
+    """Several lines are a sentence each, and a single line is split."""
+    return _with_whole_unknowns(tokenize_summary(summary).sentences)
+
+
+def _with_whole_unknowns(summary: Tokenized) -> Tokenized:
     """A model's `[UNK]` as one token. As three, any two would count as a repeated trigram."""
     return [" ".join(each).replace("[ unk ]", "[unk]").split(" ") for each in summary]
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
+from data_pipeline.readers.datasets.duc_protocol import FIRST_SENTENCES, WHOLE_ARTICLES
 from data_pipeline.readers.inputs import File, Source, warn_of
 from data_pipeline.readers.tables.parallel_files import aligned
 
@@ -37,7 +38,7 @@ def read_nist(source: Source) -> Iterator[Document]:
             short.append(row_id)
         references = tuple(" ".join(writers[name].text().split()) for name in sorted(writers))
         yield Document(
-            row_id if source.paired else file.place, _text(file), references, "duc2004", "test"
+            row_id if source.paired else file.place, _text(file), references, WHOLE_ARTICLES, "test"
         )
     warn_of("articles with fewer than four headlines", short)
     warn_of("skipped headlines whose article is missing", list(headlines))
@@ -49,7 +50,7 @@ def read_rush(source: Source) -> Iterator[Document]:
         raise UserError(f"{inputs} and {others[0]} are two test sets: name the folder of one")
     # Rush et al. give DUC 2003 and Gigaword, which has one reference, in the same layout.
     is_2004 = len(source.companions) == _WRITERS and "2003" not in inputs.path.resolve().parent.name
-    publisher = "duc2004-first-sentences" if is_2004 else ""
+    publisher = FIRST_SENTENCES if is_2004 else ""
     for row_id, sentence, headlines in aligned(inputs, source.companions):
         yield Document(row_id, sentence, tuple(headlines), publisher, "test")
 

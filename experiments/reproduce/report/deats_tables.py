@@ -6,7 +6,7 @@ from functools import partial
 import matplotlib.figure
 import numpy as np
 
-from experiments.evaluation.summaries import DUC_INPUTS
+from data_pipeline.readers.datasets.duc_protocol import DUC_INPUTS
 from experiments.reproduce import variants
 from experiments.reproduce.decodings import Decoding
 from experiments.reproduce.report import published, unknown_words
