@@ -1,5 +1,6 @@
 """Finds a text's tokens, sentences and paragraphs."""
 
-from data_pipeline.text.tokenized import Text, tokenize, tokenize_summary
+from data_pipeline.text.tokenized import Text, tokenize
+from data_pipeline.text.tokenized import tokenize_summary as tokenize_summary
 
-__all__ = ["Text", "tokenize", "tokenize_summary"]
+__all__ = ["Text", "tokenize"]

@@ -1,5 +1,4 @@
 """Restores the capitals and spacing of a decoded summary."""
 
-from deats.prose.detokenizer import ENDINGS, write
-
-__all__ = ["ENDINGS", "write"]
+from deats.prose.detokenizer import ENDINGS as ENDINGS
+from deats.prose.detokenizer import write as write
