@@ -23,6 +23,7 @@ from deats.decoding.explanation import Explanation, explain
 from deats.decoding.options import DecodingOptions
 from deats.decoding.search import Search
 from deats.decoding.summarizer import summarize
+from deats.layers.attention import coverage_at_each_step
 from deats.settings import Settings
 from deats.tensors import Article, Output, Stage
 
@@ -302,7 +303,7 @@ class Deats(keras.Model):
         per_step = {"likelihood_loss": -output.log_probability}  # Eq. 13
         per_step["loss"] = per_step["likelihood_loss"]
         if self.covered:
-            coverage = tf.cumsum(output.attention, axis=1, exclusive=True)  # Eq. 14
+            coverage = coverage_at_each_step(output.attention)
             per_step["coverage_loss"] = tf.reduce_sum(tf.minimum(output.attention, coverage), 2)
             per_step["loss"] += self.settings.coverage_weight * per_step["coverage_loss"]
         per_step["generation_probability"] = output.generation

@@ -15,6 +15,7 @@ from deats.decoding.constraints import Constraints, allowed_words
 from deats.decoding.options import DecodingOptions
 from deats.decoding.protocol import Decodable
 from deats.layers import Prediction
+from deats.layers.attention import next_coverage
 from deats.tensors import Article
 
 _SIGNATURE = [tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 0)]
@@ -91,7 +92,7 @@ class Search:
             state.total + hidden,
             state.decoded,
             tf.zeros_like(state.secondary),
-            state.coverage + attention if model.covered else state.coverage,
+            next_coverage(state.coverage, attention) if model.covered else state.coverage,
         )
 
     def graph(

@@ -1,10 +1,12 @@
-"""Eq. 6, 7, 14 and 15: attention over the primary encoder's states, with coverage."""
+"""Eq. 7, 14 and 15: attention over the primary encoder's states, with coverage."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import keras
 import tensorflow as tf
 
+from data_pipeline.modeling.compiling import compiled
 from deats.layers import attention_loop
 
 
@@ -15,9 +17,47 @@ class Memory(NamedTuple):
     real: tf.Tensor  # [B, S], the mask
 
 
+def next_coverage(coverage: tf.Tensor, attention: tf.Tensor) -> tf.Tensor:
+    """Eq. 14, a step at a time: c^v is the sum of the attention at all earlier steps."""
+    return coverage + attention
+
+
+def coverage_at_each_step(attention: tf.Tensor) -> tf.Tensor:
+    """The same sum for all the steps of `attention` `[B, T, S]` at once."""
+    return tf.cumsum(attention, axis=1, exclusive=True)
+
+
+def _hidden(keys: tf.Tensor, query: tf.Tensor, coverage: tf.Tensor, w_ch: tf.Tensor) -> tf.Tensor:
+    """The tanh `[..., S, A]` of Eq. 15, for W_a h^d `[..., A]` and c^v `[..., S]`."""
+    return tf.tanh(keys + query[..., None, :] + coverage[..., None] * w_ch)
+
+
+def _weights(hidden: tf.Tensor, v_a: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+    """The attention a `[..., S]` of Eq. 7, which is zero at padding."""
+    return tf.nn.softmax(tf.where(mask, tf.reduce_sum(hidden * v_a, axis=-1), -1e30))
+
+
+def _scan(attend: Callable, queries: tf.Tensor, mask: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The attention and coverage `[T, B, S]` of `attend(query, coverage)` at each of T steps."""
+
+    def step(last: tuple[tf.Tensor, tf.Tensor], query: tf.Tensor) -> tuple:
+        coverage = next_coverage(last[1], last[0])
+        return tf.ensure_shape(attend(query, coverage), mask.shape), coverage
+
+    zero = tf.zeros_like(mask, queries.dtype)
+    return tf.scan(step, queries, (zero, zero))
+
+
+@compiled
+def _compiled_scan(
+    keys: tf.Tensor, queries: tf.Tensor, w_ch: tf.Tensor, v_a: tf.Tensor, mask: tf.Tensor
+) -> tuple[tf.Tensor, tf.Tensor]:
+    return _scan(lambda q, c: _weights(_hidden(keys, q, c, w_ch), v_a, mask), queries, mask)
+
+
 @keras.saving.register_keras_serializable("deats")
 class Attention(keras.layers.Layer):
-    """a_ij = softmax_j(v_a·tanh(W_a h^d + U_a h^p_j + W_c c^v_ij)), Eq. 15; Eq. 7 at c^v = 0.
+    """a_ij = softmax_j(v_a·tanh(W_a h^d + U_a h^p_j + W_ch c^v_ij)), Eq. 15; Eq. 7 at c^v = 0.
 
     Args:
         units: A.
@@ -29,7 +69,7 @@ class Attention(keras.layers.Layer):
         self.units, self.hidden_size = units, hidden_size
         self.w_a = self.add_weight(shape=(hidden_size, units), name="w_a")
         self.u_a = self.add_weight(shape=(2 * hidden_size, units), name="u_a")
-        self.w_c = self.add_weight(shape=(units,), name="w_c")
+        self.w_c = self.add_weight(shape=(units,), name="w_c")  # W_ch
         self.v_a = self.add_weight(shape=(units,), name="v_a")
 
     def prepare(self, states: tf.Tensor, real: tf.Tensor) -> Memory:
@@ -39,8 +79,8 @@ class Attention(keras.layers.Layer):
     def call(self, memory: Memory, query: tf.Tensor, coverage: tf.Tensor) -> tf.Tensor:
         """One step's attention `[B, N, S]`, from states `[B, N, H]` and coverage `[B, N, S]`."""
         query = tf.tensordot(query, self.w_a, 1)
-        hidden = attention_loop.hidden(memory.keys[:, None], query, coverage, self.w_c)
-        return attention_loop.normalize(hidden, self.v_a, memory.real[:, None])
+        hidden = _hidden(memory.keys[:, None], query, coverage, self.w_c)
+        return _weights(hidden, self.v_a, memory.real[:, None])
 
     def unroll(self, memory: Memory, queries: tf.Tensor, covered: bool) -> tf.Tensor:
         """The attention `[B, T, S]` of each step's state in `queries` `[B, T, H]`.
@@ -50,17 +90,15 @@ class Attention(keras.layers.Layer):
         """
         queries = tf.transpose(queries, [1, 0, 2])
         if type(self).call is Attention.call:
-            w_c, v_a = self.w_c * float(covered), tf.convert_to_tensor(self.v_a)
-            queries = tf.tensordot(queries, self.w_a, 1)
-            attention = attention_loop.run(memory.keys, queries, w_c, v_a, memory.real)
+            w_ch, v_a = self.w_c * float(covered), tf.convert_to_tensor(self.v_a)
+            inputs = memory.keys, tf.tensordot(queries, self.w_a, 1), w_ch, v_a
+            attention = attention_loop.run(_compiled_scan, _hidden, inputs, memory.real)
         else:
 
-            def step(last: tuple[tf.Tensor, tf.Tensor], query: tf.Tensor) -> tuple:
-                coverage = (last[0] + last[1]) * float(covered)
-                return self(memory, query[:, None], coverage[:, None])[:, 0], coverage
+            def attend(query: tf.Tensor, coverage: tf.Tensor) -> tf.Tensor:
+                return self(memory, query[:, None], coverage[:, None] * float(covered))[:, 0]
 
-            zero = tf.zeros_like(memory.real, queries.dtype)
-            attention, _ = tf.scan(step, queries, (zero, zero))
+            attention, _ = _scan(attend, queries, memory.real)
         return tf.transpose(attention, [1, 0, 2])
 
     def get_config(self) -> dict[str, Any]:

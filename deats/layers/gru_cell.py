@@ -1,6 +1,6 @@
 """Eq. 1: the gated recurrent unit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import keras
@@ -16,9 +16,30 @@ class Inputs(NamedTuple):
     projected: tf.Tensor  # [S, B, 3H], its share of u, r and h', which no state changes
 
 
+def gates(
+    projected: tf.Tensor, state: tf.Tensor, by_gates: tf.Tensor, by_candidate: tf.Tensor
+) -> tuple[tf.Tensor, ...]:
+    """u, r and h' of Eq. 1, each `[B, H]`, from the input's share `[B, 3H]` and the state."""
+    size = by_candidate.shape[0]
+    update, reset = tf.split(tf.sigmoid(projected[:, : 2 * size] + state @ by_gates), 2, axis=1)
+    return update, reset, tf.tanh(projected[:, 2 * size :] + (reset * state) @ by_candidate)
+
+
+def scan(step: Callable, inputs: Sequence[tf.Tensor], initial: tf.Tensor) -> tf.Tensor:
+    """`tf.scan`, but with no loop around a single step, as when decoding a word at a time."""
+    if inputs[0].shape[0] == 1:
+        return step(initial, [each[0] for each in inputs])[None]
+    return tf.scan(step, inputs, initial)
+
+
 @keras.saving.register_keras_serializable("deats")
 class GRUCell(keras.layers.Layer):
     """Eq. 1, as printed. Keras's own GRU resets after the product, and swaps u with 1 - u.
+
+        u = σ(W_u [x, h])    r = σ(W_r [x, h])    h' = tanh(W_h [x, r·h])    h = (1 - u)·h + u·h'
+
+    `kernel` is the part of W_u, W_r and W_h that meets x, `by_gates` the rest of W_u and W_r, and
+    `by_candidate` the rest of W_h.
 
     It is a Keras RNN cell, so `keras.layers.RNN(GRUCell(units))` works; `unroll` is faster.
     """
@@ -45,7 +66,7 @@ class GRUCell(keras.layers.Layer):
         """One step: x_t `[B, E]` and `[h_{t-1}]` `[B, H]` give h_t, as output and as state."""
         (state,) = states
         projected = inputs @ self.kernel + self.bias
-        update, _, candidate = gru_loop.gates(projected, state, self.by_gates, self.by_candidate)
+        update, _, candidate = gates(projected, state, self.by_gates, self.by_candidate)
         state = (1 - update) * state + update * candidate
         return state, [state]
 
@@ -54,26 +75,27 @@ class GRUCell(keras.layers.Layer):
         raw = tf.transpose(inputs, [1, 0, 2])
         return Inputs(raw, tf.nn.bias_add(tf.tensordot(raw, self.kernel, 1), self.bias))
 
-    def unroll(self, inputs: Inputs, weights: tf.Tensor, initial: tf.Tensor) -> tf.Tensor:
-        """The states `[S, B·N, H]` of N readings of each sequence, from `initial` `[B·N, H]`.
+    def unroll(self, inputs: Inputs, mask: tf.Tensor, initial: tf.Tensor) -> tf.Tensor:
+        """The states `[S, B, H]` from `initial` `[B, H]`, unchanged where `mask` `[B, S]` is 0."""
+        if self.has_fast_path(inputs):
+            return self.fast_path(inputs, mask, initial)
 
-        `weights` `[B·N, S]` say how much of each step is taken: 1 at a word, 0 at padding, α in
-        Eq. 5. The compiled loop stands in for this class's `call` alone, never for a subclass's.
-        """
+        def step(state: tf.Tensor, now: Sequence[tf.Tensor]) -> tf.Tensor:
+            word, is_word = now
+            return tf.where(is_word, self(word, [state])[0], state)
+
+        return scan(step, [inputs.raw, tf.transpose(mask > 0)[..., None]], initial)
+
+    def has_fast_path(self, inputs: Inputs) -> bool:
+        """The compiled loop stands in for this class's `call` alone, never for a subclass's."""
+        return type(self).call is GRUCell.call and inputs.raw.shape[0] != 1
+
+    def fast_path(self, inputs: Inputs, weights: tf.Tensor, initial: tf.Tensor) -> tf.Tensor:
+        """`gru_loop.run` with this cell's gates, for `weights` `[B·N, S]`."""
         weights = tf.transpose(weights)[..., None]
-        if type(self).call is GRUCell.call and inputs.raw.shape[0] != 1:
-            kernels = map(tf.convert_to_tensor, (self.by_gates, self.by_candidate))
-            return gru_loop.run(inputs.projected, weights, initial, *kernels)
-
-        def step(state: tf.Tensor, now: tuple[tf.Tensor, tf.Tensor]) -> tf.Tensor:
-            word, weight = now
-            return (1 - weight) * state + weight * self(word, [state])[0]
-
-        readings = tf.shape(initial)[0] // tf.shape(inputs.raw)[1]
-        words = tf.repeat(inputs.raw, readings, axis=1)
-        if words.shape[0] == 1:
-            return step(initial, (words[0], weights[0]))[None]
-        return tf.scan(step, (words, weights), initial)
+        kernels = map(tf.convert_to_tensor, (self.by_gates, self.by_candidate))
+        run = tf.custom_gradient(lambda *tensors: gru_loop.run(gates, *tensors))
+        return run(inputs.projected, weights, initial, *kernels)
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"units": self.units}

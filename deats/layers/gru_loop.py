@@ -11,40 +11,33 @@ import tensorflow as tf
 from data_pipeline.modeling.compiling import compiled
 
 Tensors = tuple[tf.Tensor, ...]
+Gates = Callable[..., Tensors]
 
 
-def gates(
-    projected: tf.Tensor, state: tf.Tensor, by_gates: tf.Tensor, by_candidate: tf.Tensor
-) -> Tensors:
-    """u, r and h' of Eq. 1, each `[B, H]`, from the input's share `[B, 3H]` and the state."""
-    size = by_candidate.shape[0]
-    update, reset = tf.split(tf.sigmoid(projected[:, : 2 * size] + state @ by_gates), 2, axis=1)
-    return update, reset, tf.tanh(projected[:, 2 * size :] + (reset * state) @ by_candidate)
-
-
-@tf.custom_gradient
 def run(
+    gates: Gates,
     projected: tf.Tensor,
     weights: tf.Tensor,
     initial: tf.Tensor,
     by_gates: tf.Tensor,
     by_candidate: tf.Tensor,
 ) -> tuple[tf.Tensor, Callable[[tf.Tensor], Tensors]]:
-    """Runs `h += α·u·(h' - h)` over time: Eq. 1 where α is 1, Eq. 5 in general.
+    """Runs `h += α·u·(h' - h)` over time, which is Eq. 1 put into Eq. 5 and simplified.
 
     Args:
+        gates: Gives u, r and h' of Eq. 1.
         projected: `[S, B, 3H]`, the inputs' share of the gates.
-        weights: `[S, B·N, 1]`, α. Each of the B sequences is read N times, side by side.
+        weights: `[S, B·N, 1]`, α or a mask. Each of the B sequences is read N times, side by side.
         initial: `[B·N, H]`.
         by_gates: `[H, 2H]`, the state's weights in u and r.
         by_candidate: `[H, H]`, its weights in h'.
 
     Returns:
-        `[S, B·N, H]`, the state after each step.
+        `[S, B·N, H]`, the state after each step, and the function for `tf.custom_gradient`.
     """
     # Unless it is told not to, an eager tape records the loop for autodiff all the same.
     inputs = projected, weights, initial, by_gates, by_candidate
-    states, *kept = _forward(*map(tf.stop_gradient, inputs))
+    states, *kept = _forward(gates, *map(tf.stop_gradient, inputs))
 
     def gradient(d_states: tf.Tensor) -> Tensors:
         d_projected, d_weights, d_initial, before, reset_before = _backward(
@@ -63,6 +56,7 @@ def run(
 
 @compiled
 def _forward(
+    gates: Gates,
     projected: tf.Tensor,
     weights: tf.Tensor,
     initial: tf.Tensor,

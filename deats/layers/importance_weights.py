@@ -22,6 +22,10 @@ class Words(NamedTuple):
 class ImportanceWeights(keras.layers.Layer):
     """α_t = σ(information + saliency - redundancy + b_2), Eq. 4.
 
+        information = W_2 tanh(W_1 [h^p_t, C^p, C^d] + b_1)
+        saliency = h^p_t W_s C^p + h^p_t W_s C^d
+        redundancy = C^p W_r C^d
+
     Args:
         units: A, the height of W_1.
         hidden_size: H.
@@ -58,8 +62,8 @@ class ImportanceWeights(keras.layers.Layer):
         by_decoded = tf.tensordot(decoded, self._w_1_parts()[2], 1)
         hidden = tf.tanh(words.hidden[:, None] + by_decoded[:, :, None])  # [B, N, S, A]
         information = tf.tensordot(hidden, self.w_2, 1)
-        wanted = tf.tensordot(content + decoded, self.w_s, [[2], [1]])  # [B, N, 2H]
-        saliency = tf.matmul(wanted, words.states, transpose_b=True)
+        by_contents = tf.tensordot(content + decoded, self.w_s, [[2], [1]])  # [B, N, 2H]
+        saliency = tf.matmul(by_contents, words.states, transpose_b=True)
         redundancy = tf.reduce_sum(tf.tensordot(content, self.w_r, 1) * decoded, 2, keepdims=True)
         return tf.sigmoid(information + saliency - redundancy + self.b_2)
 

@@ -36,14 +36,14 @@ class Prediction(NamedTuple):
         The halves are added as logarithms, which stays finite when the switch saturates.
         """
         known = target < self.logits.shape[-1]
-        surprise = _surprise(self.logits, tf.where(known, target, 0))
-        generated = tf.where(known, tf.math.log_sigmoid(self.switch) - surprise, _NEVER)
-        pointed = tf.reduce_sum(tf.where(source[:, None] == target[..., None], attention, 0), 2)
-        copied = tf.math.log_sigmoid(-self.switch) + tf.math.log(tf.maximum(pointed, 1e-30))
+        nll = _negative_log_likelihood(self.logits, tf.where(known, target, 0))
+        generated = tf.where(known, tf.math.log_sigmoid(self.switch) - nll, _NEVER)
+        attended = tf.reduce_sum(tf.where(source[:, None] == target[..., None], attention, 0), 2)
+        copied = tf.math.log_sigmoid(-self.switch) + tf.math.log(tf.maximum(attended, 1e-30))
         return tf.reduce_logsumexp([generated, copied], axis=0)
 
 
-def _surprise(logits: tf.Tensor, words: tf.Tensor) -> tf.Tensor:
+def _negative_log_likelihood(logits: tf.Tensor, words: tf.Tensor) -> tf.Tensor:
     """-log P_v `[B, T]` of `words`. On a CPU, TensorFlow's cross-entropy takes twice as long."""
     if under_xla():
         return tf.nn.sparse_softmax_cross_entropy_with_logits(words, logits)
@@ -65,6 +65,11 @@ def _surprise(logits: tf.Tensor, words: tf.Tensor) -> tf.Tensor:
 @keras.saving.register_keras_serializable("deats")
 class PointerGenerator(keras.layers.Layer):
     """The vocabulary distribution P_v (Eq. 10) and the generation probability P_p (Eq. 11).
+
+        P_v = softmax(W_v [h^d, c] + b_v)
+        P_p = σ(w_c·c + w_h·h^d + w_y·y + w_d·C^d + b_g)
+
+    The weight `w_g` is w_c, w_h, w_y and w_d, end to end.
 
     Args:
         vocabulary_size: V.
@@ -125,9 +130,11 @@ class PointerGenerator(keras.layers.Layer):
         in `[B, T]` to predict for, and the prediction is then `[n, 1, ·]`.
         """
         features = self.dropout(tf.concat([state, context], axis=2), training=training)
-        evidence = tf.concat([context, state, word, decoded], axis=2)
+        switch_inputs = tf.concat([context, state, word, decoded], axis=2)
         if only is not None:
-            features, evidence = (tf.gather_nd(x, only[:, None]) for x in (features, evidence))
+            features, switch_inputs = (
+                tf.gather_nd(x, only[:, None]) for x in (features, switch_inputs)
+            )
         batch, steps = tf.shape(features)[0], tf.shape(features)[1]
         features = tf.reshape(features, [-1, features.shape[-1]])  # [B·T, 3H]
         if self.bottleneck_size:
@@ -135,7 +142,7 @@ class PointerGenerator(keras.layers.Layer):
         w_v = self.w_v if embeddings is None else embeddings
         logits = tf.nn.bias_add(tf.matmul(features, w_v, transpose_b=True), self.b_v)
         if self.pointer:
-            switch = tf.tensordot(evidence, self.w_g, 1) + self.b_g
+            switch = tf.tensordot(switch_inputs, self.w_g, 1) + self.b_g
         else:
             switch = tf.fill([batch, steps], -_NEVER)
         return Prediction(tf.reshape(logits, [batch, steps, self.vocabulary_size]), switch)

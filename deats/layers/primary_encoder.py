@@ -48,17 +48,17 @@ class PrimaryEncoder(keras.layers.Layer):
 
     def call(self, words: tf.Tensor, real: tf.Tensor) -> Encoding:
         """Reads embeddings `[B, S, E]` under the mask `real` `[B, S]`."""
-        weights = tf.cast(real, words.dtype)
+        mask = tf.cast(real, words.dtype)
         zero = tf.zeros([tf.shape(words)[0], self.units], words.dtype)
         # Padding leaves a state as it is, so the backward GRU is still zero at the last real word.
-        rightward = self.forward.unroll(self.forward.prepare(words), weights, zero)
+        rightward = self.forward.unroll(self.forward.prepare(words), mask, zero)
         leftward = self.backward.unroll(
-            self.backward.prepare(tf.reverse(words, [1])), tf.reverse(weights, [1]), zero
+            self.backward.prepare(tf.reverse(words, [1])), tf.reverse(mask, [1]), zero
         )
         states = tf.concat([rightward, tf.reverse(leftward, [0])], axis=2)  # [S, B, 2H]
         states = tf.transpose(states, [1, 0, 2])
-        shares = tf.math.divide_no_nan(weights, tf.reduce_sum(weights, axis=1, keepdims=True))
-        mean = tf.squeeze(shares[:, None] @ states, 1)
+        averaging = tf.math.divide_no_nan(mask, tf.reduce_sum(mask, axis=1, keepdims=True))
+        mean = tf.squeeze(averaging[:, None] @ states, 1)
         ends = tf.concat([rightward[-1], leftward[-1]], axis=1)
         return Encoding(states, self.content(mean), self.bridge(ends))
 

@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from deats.layers.gru_cell import GRUCell, Inputs
+from deats.layers.gru_cell import GRUCell, Inputs, scan
 
 
 @keras.saving.register_keras_serializable("deats")
@@ -64,11 +64,11 @@ class SecondaryEncoder(keras.layers.Layer):
         batch, hypotheses, length = tf.unstack(tf.shape(importance))
         importance = tf.reshape(importance, [batch * hypotheses, length])
         zero = tf.zeros([batch * hypotheses, self.units], importance.dtype)
-        if type(self.cell).call is SkipConnectionCell.call:
-            final = self.cell.gru.unroll(words, importance, zero)[-1]
+        if type(self.cell).call is SkipConnectionCell.call and self.cell.gru.has_fast_path(words):
+            final = self.cell.gru.fast_path(words, importance, zero)[-1]
         else:
             steps = tf.repeat(words.raw, hypotheses, axis=1), tf.transpose(importance)[..., None]
-            final = tf.scan(lambda state, now: self.cell(*now, state), steps, zero)[-1]
+            final = scan(lambda state, now: self.cell(*now, state), steps, zero)[-1]
         return tf.reshape(final, [batch, hypotheses, self.units])
 
     def get_config(self) -> dict[str, Any]:

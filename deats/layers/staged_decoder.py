@@ -57,8 +57,8 @@ class StagedDecoder(keras.layers.Layer):
         elif secondary is not None:
             first_only = tf.one_hot(0, steps, dtype=words.dtype)[:, None]
             words = tf.concat([words, secondary[:, None] * first_only], axis=2)
-        taken = tf.ones([batch, steps], words.dtype)
-        return tf.transpose(self.cell.unroll(self.cell.prepare(words), taken, state), [1, 0, 2])
+        mask = tf.ones([batch, steps], words.dtype)
+        return tf.transpose(self.cell.unroll(self.cell.prepare(words), mask, state), [1, 0, 2])
 
     def content(self, total: tf.Tensor, count: tf.Tensor) -> tf.Tensor:
         """C^d of Eq. 8 from the sum `[..., H]` of the `count` states so far; zero before any."""
