@@ -109,8 +109,8 @@ class Extractive(keras.Model):
             batch = SentenceBatch(*(tf.gather(part, tf.range(count), axis=1) for part in batch))
         output = self(batch.words, training=training, **self._feedback(batch, progress))
         of_label = tf.reduce_sum(tf.one_hot(batch.labels, 2) * output.log_probability, axis=2)
-        real = tf.cast(batch.words[..., 0] != PAD, of_label.dtype)
-        return {"loss": -tf.reduce_sum(real * of_label, axis=1) / tf.reduce_sum(real, axis=1)}
+        mask = tf.cast(batch.words[..., 0] != PAD, of_label.dtype)
+        return {"loss": -tf.reduce_sum(mask * of_label, axis=1) / tf.reduce_sum(mask, axis=1)}
 
     def _feedback(self, batch: SentenceBatch, progress: tf.Tensor) -> dict[str, tf.Tensor]:
         """What the extractor may see of the labels."""

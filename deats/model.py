@@ -1,7 +1,5 @@
-"""DEATS: the layers put together (Fig. 1, Algorithm 1), and its loss (Eq. 13, 16)."""
+"""DEATS: the layers put together (Fig. 1)."""
 
-import functools
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -14,16 +12,16 @@ from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
 from data_pipeline.errors import UserError
 from data_pipeline.modeling import model_files
-from data_pipeline.modeling.compiling import under_xla
 from data_pipeline.modeling.initial_weights import initialize
 from data_pipeline.modeling.inputs import Texts
-from data_pipeline.vocabulary import PAD, START, UNK, Vocabulary
+from data_pipeline.vocabulary import PAD, UNK, Vocabulary
 from deats import layers
 from deats.decoding.explanation import Explanation, explain
 from deats.decoding.options import DecodingOptions
 from deats.decoding.search import Search
 from deats.decoding.summarizer import summarize
-from deats.layers.attention import coverage_at_each_step
+from deats.decoding.teacher_forcing import teacher_force
+from deats.loss import losses
 from deats.settings import Settings
 from deats.tensors import Article, Output, Stage
 
@@ -168,11 +166,11 @@ class Deats(keras.Model):
         `target` `[B, K]` are the stage's reference words, which only the oracle control reads.
         """
         zero = tf.zeros_like(total)
-        real = tf.cast(article.source != PAD, total.dtype)[:, None]
+        mask = tf.cast(article.source != PAD, total.dtype)[:, None]
         if self.secondary_encoder is None:
-            return Stage(zero, real * zero[..., :1], zero)
+            return Stage(zero, mask * zero[..., :1], zero)
         decoded = self.decoder.content(total, count) if self.settings.decoded_content else zero
-        importance = real * self._importance(article, decoded, target)
+        importance = mask * self._importance(article, decoded, target)
         return Stage(decoded, importance, self.secondary_encoder(article.for_secondary, importance))
 
     def _importance(
@@ -209,88 +207,14 @@ class Deats(keras.Model):
             states, context, words, decoded, tied, training=training, **only
         )
 
-    # Teacher forcing.
-
     def call(self, batch: PointerBatch, training: bool = False, stage_length: int = 0) -> Output:
         """Scores the summaries of a `PointerBatch`, or of any `(source, target)` pair of ids.
 
         `stage_length` is K, if it is not the one that the model was trained with.
         """
         source, target = (tf.cast(ids, tf.int32) for ids in batch)
-        if not self.settings.pointer:
-            target = tf.where(target < len(self.vocabulary), target, UNK)
-        article = self.read(source, training)
-        words = self.embed(
-            tf.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=START), training
-        )
-        # No context is fed back, so every state can be found before any attention.
-        states, decoded, importance = self._decode_by_stages(
-            article, words, target, stage_length or self.settings.stage_length
-        )
-        queries = states
-        if self.settings.attention_query == "previous":
-            queries = tf.concat([article.encoding.final[:, None], states[:, :-1]], axis=1)
-        attention = self.attention.unroll(article.memory, queries, self.covered)
-        predict = functools.partial(
-            self.predict_word, article, states, attention, words, decoded, training=training
-        )
-        log_probability, switch = self._score(predict, attention, source, target)
-        return Output(log_probability, attention, tf.sigmoid(switch), importance)
-
-    def _score(
-        self, predict: Callable, attention: tf.Tensor, source: tf.Tensor, target: tf.Tensor
-    ) -> Sequence[tf.Tensor]:
-        """log P_w and the switch, both `[B, T]`. Eq. 10, most of the work, skips padding."""
-        if under_xla() or type(self.pointer_generator).call is not layers.PointerGenerator.call:
-            prediction = predict()
-            return prediction.log_probability(attention, source, target), prediction.switch
-        real = tf.cast(tf.where(target != PAD), tf.int32)  # [n, 2]
-        prediction = predict(only=real)
-        log_probability = prediction.log_probability(
-            tf.gather_nd(attention, real[:, None]),
-            tf.gather(source, real[:, 0]),
-            tf.gather_nd(target, real[:, None]),
-        )
-        results = log_probability, prediction.switch
-        return [tf.scatter_nd(real[:, None], each, tf.shape(target)) for each in results]
-
-    def _decode_by_stages(
-        self, article: Article, words: tf.Tensor, target: tf.Tensor, stage_length: int
-    ) -> tuple[tf.Tensor, ...]:
-        """Each step's state and C^d, both `[B, T, H]`, and each stage's α `[B, stages, S]`."""
-        batch, steps, _ = keras.ops.shape(words)  # numbers where they are known, as under XLA
-        length = min(stage_length, steps) if under_xla() else tf.minimum(stage_length, steps)
-        stages = -(-steps // length)
-        words = tf.pad(words, [[0, 0], [0, stages * length - steps], [0, 0]])
-        by_stage = tf.reshape(words, [batch, stages, length, self.settings.embedding_size])
-        target = tf.pad(target, [[0, 0], [0, stages * length - steps]], constant_values=PAD)
-        targets, first = tf.reshape(target, [batch, stages, length]), article.encoding.final
-
-        def decode(index: tf.Tensor, state: tf.Tensor, total: tf.Tensor, kept: list) -> tuple:
-            wanted = tf.gather(targets, index, axis=1)
-            stage = self.reread(article, total[:, None], index * length, wanted)
-            states = self.advance(tf.gather(by_stage, index, axis=1), state, stage.secondary[:, 0])
-            values = states, stage.decoded[:, 0], stage.importance[:, 0]
-            return (
-                index + 1,
-                tf.ensure_shape(states[:, -1], first.shape),
-                tf.ensure_shape(total + tf.reduce_sum(states, axis=1), first.shape),
-                [array.write(index, x) for array, x in zip(kept, values, strict=True)],
-            )
-
-        start = (
-            0,
-            first,
-            tf.zeros_like(first),
-            [tf.TensorArray(words.dtype, stages) for _ in range(3)],
-        )
-        if under_xla():  # which cannot differentiate a loop that holds others
-            *_, kept = functools.reduce(lambda now, _: decode(*now), range(stages), start)
-        else:
-            *_, kept = tf.while_loop(lambda i, *_: i < stages, decode, start)
-        states, decoded, importance = (keras.ops.swapaxes(array.stack(), 0, 1) for array in kept)
-        states = tf.reshape(states, [batch, stages * length, first.shape[-1]])
-        return states[:, :steps], tf.gather(decoded, tf.range(steps) // length, axis=1), importance
+        stage_length = stage_length or self.settings.stage_length
+        return teacher_force(self, source, target, stage_length, training)
 
     # What the training loop asks of a model.
 
@@ -298,23 +222,7 @@ class Deats(keras.Model):
         self, batch: PointerBatch, progress: tf.Tensor, training: bool = False
     ) -> dict[str, tf.Tensor]:
         """Each summary's `loss` `[B]` (Eq. 16) and its parts, as means over its own tokens."""
-        output = self(batch, training=training)
-        real = tf.cast(batch.target != PAD, output.attention.dtype)
-        per_step = {"likelihood_loss": -output.log_probability}  # Eq. 13
-        per_step["loss"] = per_step["likelihood_loss"]
-        if self.covered:
-            coverage = coverage_at_each_step(output.attention)
-            per_step["coverage_loss"] = tf.reduce_sum(tf.minimum(output.attention, coverage), 2)
-            per_step["loss"] += self.settings.coverage_weight * per_step["coverage_loss"]
-        per_step["generation_probability"] = output.generation
-        shares = real / tf.reduce_sum(real, axis=1, keepdims=True)
-        figures = {name: tf.reduce_sum(shares * value, axis=1) for name, value in per_step.items()}
-        if self.secondary_encoder is not None:
-            words = tf.math.count_nonzero(batch.source, axis=1, dtype=real.dtype)
-            by_stage = tf.reduce_sum(output.importance, axis=2) / words[:, None]
-            stage_of = tf.range(tf.shape(real)[1]) // self.settings.stage_length
-            figures["importance"] = tf.reduce_sum(shares * tf.gather(by_stage, stage_of, axis=1), 1)
-        return figures
+        return losses(self(batch, training=training), batch, self.settings, self.covered)
 
     def phases(self) -> dict[str, float]:
         """The share of the steps at which each phase of training starts."""

@@ -101,18 +101,18 @@ class PlainEncoder(keras.layers.Layer):
 
 
 def _read(
-    cells: Sequence[LSTMCell], inputs: tf.Tensor, real: tf.Tensor
+    cells: Sequence[LSTMCell], inputs: tf.Tensor, mask: tf.Tensor
 ) -> tuple[tf.Tensor, tf.Tensor]:
     """A layer's states `[B, N, C]` and its last ones `[B, C]`. A second cell reads backward."""
-    counts = tf.math.count_nonzero(real, axis=1, dtype=tf.int32)
+    counts = tf.math.count_nonzero(mask, axis=1, dtype=tf.int32)
     forward = cells[0].unroll(inputs)
     last = tf.gather(forward, tf.maximum(counts - 1, 0), batch_dims=1)
     if len(cells) == 1:
         return forward, last
 
-    def turned(values: tf.Tensor) -> tf.Tensor:
+    def reverse(values: tf.Tensor) -> tf.Tensor:
         """The padding stays at the end, where it cannot reach a real sentence's state."""
         return tf.reverse_sequence(values, counts, seq_axis=1, batch_axis=0)
 
-    backward = turned(cells[1].unroll(turned(inputs)))
+    backward = reverse(cells[1].unroll(reverse(inputs)))
     return tf.concat([forward, backward], axis=2), tf.concat([last, backward[:, 0]], axis=1)

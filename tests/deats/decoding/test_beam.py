@@ -82,7 +82,7 @@ def test_the_last_articles_of_a_large_batch_go_on_alone_to_the_same_summaries():
 
 
 @pytest.mark.parametrize("width", [7, 250, 1003])
-def test_the_offers_are_the_likeliest_words(width):
+def test_the_candidates_are_the_likeliest_words(width):
     probabilities = np.random.default_rng(0).random((2, 3, width), np.float32)
     probabilities[0, 0, -4:] += 1  # all in one block, the last
     for ours, plain in zip(
