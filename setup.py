@@ -1,23 +1,26 @@
+import re
 from pathlib import Path
 
 from setuptools import find_packages, setup
 
+ROOT = Path(__file__).parent
+VERSION = re.search(r'__version__ = "(.+?)"', (ROOT / "data_pipeline/__init__.py").read_text())[1]
 PACKAGES = ("deats", "aes", "data_pipeline", "experiments")
 DOCUMENTS = ["pypdf[crypto]>=6", "python-docx>=1.1", "trafilatura>=2.4"]  # PDF, Word and HTML
 CUDA = "tensorflow[and-cuda]>=2.22,<3"
 
 setup(
     name="deats",
-    version="0.1.0",
+    version=VERSION,
     description="Dual-encoding abstractive (DEATS) and attentive extractive (AES) summarization",
-    long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
+    long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     python_requires=">=3.11,<3.14",
     packages=find_packages(include=[f"{name}*" for name in PACKAGES]),
-    package_data={"": ["shipped/*", "*.txt", "*.tsv", "*.toml", "templates/*"]},
+    package_data={"": ["py.typed", "shipped/*", "*.txt", "*.tsv", "*.toml", "templates/*"]},
     install_requires=[
         "absl-py>=2.1",
-        "beautifulsoup4>=4.13",
+        "beautifulsoup4>=4.13.1",
         "filelock>=3.13",
         "importlib-resources>=6",  # TFDS imports it without declaring it
         "jinja2>=3.1",
@@ -27,8 +30,8 @@ setup(
         "matplotlib>=3.9",
         "numpy>=2.0",
         "platformdirs>=4.2",
-        "protobuf>=5",
-        "pyarrow>=15",
+        "protobuf>=6.33.6",  # TensorBoard 2.22 declares less than it needs
+        "pyarrow>=16",
         "pyrouge==0.1.3",
         "rich>=13.7",
         "scipy>=1.13",

@@ -13,6 +13,7 @@ from aes.extract import Extract
 from aes.reading import Reading
 from aes.selection import Selection
 from aes.settings import PRESETS, Settings
+from data_pipeline import __version__ as __version__
 from data_pipeline.modeling import model_files
 
 if TYPE_CHECKING:

@@ -18,3 +18,5 @@ __all__ = [
     "open_corpus",
     "tokenize",
 ]
+
+__version__ = "0.1.0"  # of all four packages, which are installed together

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
+from data_pipeline import __version__ as __version__
 from data_pipeline.modeling import model_files
 from deats.settings import PRESETS, Settings
 

@@ -6,6 +6,8 @@ Importing this package does not load TensorFlow; `train` does.
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from data_pipeline import __version__ as __version__
+
 if TYPE_CHECKING:
     from experiments.evaluation.evaluate import evaluate
     from experiments.evaluation.result import Evaluation

@@ -19,6 +19,7 @@ from collections.abc import Iterator, Sequence
 
 from absl import flags
 
+from data_pipeline import __version__
 from data_pipeline.errors import InputWarning, UserError
 from experiments.allocator import keep_freed_memory
 
@@ -97,7 +98,10 @@ def _dispatch(arguments: Sequence[str]) -> int | None:
     if not arguments or arguments[0] in _HELP:
         print("usage: deats COMMAND [--flag=value ...]\n")
         print("\n".join(f"  {name:10} {purpose}" for name, purpose in COMMANDS.items()))
-        print("\n`deats COMMAND --help` lists a command's flags.")
+        print("\n`deats COMMAND --help` lists a command's flags, and --version gives the version.")
+        return 0
+    if arguments[0] == "--version":
+        print("deats", __version__)
         return 0
     name = arguments[0]
     if name not in COMMANDS:

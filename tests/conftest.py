@@ -16,8 +16,8 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real corpora, which may not be passed on and so is not in the project."""
-    folder = os.environ.get("DEATS_TEST_DATA", Path(__file__).parents[2] / "shared" / "data")
-    if not Path(folder).is_dir():
+    folder = os.environ.get("DEATS_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
         pytest.skip("needs the real corpora: set DEATS_TEST_DATA to their folder")
     return Path(folder)
 

@@ -29,4 +29,5 @@ def test_an_installed_package_gives_the_checkouts_results(cli, tmp_path, source)
         ["evaluate", "--model=deats", "--data=demo", "--limit=8"],
     ]:
         assert run(venv / "bin" / "deats", *command) == cli(*command)[1] != ""
+    assert len(list(venv.glob("lib/*/site-packages/deats/py.typed"))) == 1
     shutil.rmtree(venv)  # it is two gigabytes, and pytest keeps old folders

@@ -4,13 +4,12 @@ import functools
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib import metadata
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from data_pipeline import rouge
+from data_pipeline import __version__, rouge
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.rouge.measures import check_size
 from data_pipeline.rouge.words import has_words
@@ -93,7 +92,7 @@ def score_all(
         "bytes": byte_limit or "all",
         "references": "-".join(map(str, sorted({min(counts), max(counts)}))),
         **notes,
-        "version": metadata.version("deats"),
+        "version": __version__,
     }
     signature = "|".join(f"{name}:{value}" for name, value in settings.items())
     return Scores(SCORERS[scorer](summaries, references, byte_limit), signature)

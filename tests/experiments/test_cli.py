@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import aes
+import deats
 from tests.disks import disk_full_at
 
 STORED_CORPUS = Path(__file__).parents[1] / "stored" / "1" / "corpus"
@@ -143,3 +145,9 @@ def test_a_mistake_names_the_argument_in_python_and_the_flag_in_a_command(cli):
 
 def test_backquotes_in_a_users_own_words_are_printed_as_they_are(cli):
     assert "there is no model '`x`'" in cli("export", "--model=`x`", "--out=nowhere")[2]
+
+
+def test_the_command_and_the_packages_give_one_version(cli):
+    assert cli("--version") == (0, f"deats {deats.__version__}\n", "")
+    assert re.fullmatch(r"\d+\.\d+\.\d+", deats.__version__)
+    assert aes.__version__ == deats.__version__
