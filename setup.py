@@ -39,6 +39,8 @@ setup(
         "tensorflow>=2.22,<3",
         "tensorflow-datasets>=4.9.10",
     ],
+    # TensorFlow has wheels for Linux, Windows and Apple silicon, but not for Intel Macs.
+    # `gpu` and `gtx1080` install on Linux alone, and the other extras wherever TensorFlow does.
     extras_require={
         "documents": DOCUMENTS,
         "gpu": [CUDA],
