@@ -1,6 +1,7 @@
 """DEATS's settings and presets. The defaults are section IV-B of the paper."""
 
 import dataclasses
+from typing import Self
 
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.settings import Checked, TrainingSettings, setting
@@ -86,9 +87,19 @@ class Settings(SearchSettings, TrainingSettings):
         if self.importance == "oracle" and self.rouge_size:
             raise UserError("`importance=oracle` cannot write summaries: set `rouge_size=0`")
 
+    def as_first_released(self) -> Self:
+        """A preset without the settings that the presets have taken up since the first release."""
+        later = ("secondary_into", "initial_importance", "coverage_starts_at_zero", "decay_from")
+        return self.replace(**{name: getattr(Settings, name) for name in later})
+
 
 _PAPER = Settings(
-    steps=233_000, optimizer="adagrad", learning_rate=0.15, validate_every=2000, patience=10
+    steps=233_000,
+    secondary_into="state",
+    optimizer="adagrad",
+    learning_rate=0.15,
+    validate_every=2000,
+    patience=10,
 )
 _CPU = Settings(
     steps=4500,
@@ -98,12 +109,16 @@ _CPU = Settings(
     hidden_size=128,
     attention_size=64,
     bottleneck_size=96,
+    secondary_into="state",
+    initial_importance=0.01,
     bilinear_rate=1 / 128,
     init_range=0.1,
     learning_rate=0.003,
     warmup_steps=100,
     decay="cosine",
+    decay_from=0.85,
     coverage_from=0.85,
+    coverage_starts_at_zero=True,
     validate_every=500,
     validation_size=512,
     rouge_size=64,

@@ -108,6 +108,11 @@ def export(model: Any, folder: Path, **options: Any) -> None:
     serving.export(model, folder, **options)
 
 
+def settings_from(kind: str, stored: Mapping[str, Any]) -> Any:
+    """Stored settings of a `TRAINABLE` kind. Those added since then keep the old behaviour."""
+    return type(TRAINABLE[kind].presets["paper"])(**stored)
+
+
 def kind_of(architecture: Mapping[str, Any]) -> Kind:
     """The kind of a model that Keras serialized, with its classes registered for loading."""
     for kind in TRAINABLE.values():

@@ -2,13 +2,14 @@
 
 Trains what is missing, decodes, scores, and writes DIR/report.html with the papers' tables and
 figures and a verdict on each claim. The same command again goes on, and redoes nothing.
+--unit does one variant and seed alone, and --merge reports on units that were made anywhere.
 A setting's flag changes every DEATS variant alike; --steps and --seed also apply to AES.
 """
 
 import math
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,11 @@ from data_pipeline.errors import UserError
 from data_pipeline.sources import open_corpus
 from experiments import cli, models
 from experiments.commands.flags import data_flags, setting_flags
-from experiments.reproduce import adoption, plan, store, variants, workers
+from experiments.reproduce import store, units, variants
 from experiments.reproduce.study import Study
-from experiments.reproduce.tasks import Task
+from experiments.reproduce.units import Unit
+from experiments.reproduce.work import adoption, packing, plan, workers
+from experiments.reproduce.work.tasks import Task
 
 _SETTINGS = [models.TRAINABLE["deats"].presets["paper"]]
 # What the variants, a fair comparison and the published decoding leave no choice in.
@@ -34,8 +37,19 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("out", None, "The folder for the runs and the report.", **own)
     flags.DEFINE_string("duc", None, "DUC 2004, for Table II.", **own)
     flags.DEFINE_enum("preset", "paper", ["paper", "cpu", "tiny"], "The models' sizes.", **own)
-    flags.DEFINE_list("tables", plan.TABLES, "What to work on, in this order.", **own)
+    flags.DEFINE_list(
+        "tables", plan.DEFAULT_TABLES, f"Some of {','.join(plan.TABLES)}, in order.", **own
+    )
+    flags.DEFINE_list("unit", [], "Work on these units alone, in this order.", **own)
+    flags.DEFINE_boolean("list_units", False, "Only print the units that --tables needs.", **own)
+    flags.DEFINE_multi_string("merge", [], "Units made elsewhere: a file or a folder.", **own)
+    flags.DEFINE_string("pages", None, "The folder for results.md; --out if unset.", **own)
     flags.DEFINE_integer("seeds", 1, "Seeds for DEATS with and without dual encoding.", **count)
+    flags.DEFINE_integer("aes_seeds", 1, "Seeds for each extractor.", **count)
+    flags.DEFINE_integer("paper_steps", 500, "Steps of the paper preset among `recipes`.", **count)
+    flags.DEFINE_integer(
+        "no_pointer_vocabulary_size", None, "For the variants that cannot copy words.", **count
+    )
     flags.DEFINE_integer("aes_steps", None, "--steps for the extractive models alone.", **count)
     flags.DEFINE_integer("limit", None, "Score a seeded sample of each test set.", **count)
     flags.DEFINE_integer("sweep_size", 3000, "Test articles to decode at each K.", **count)
@@ -52,44 +66,68 @@ def define_flags(values: flags.FlagValues) -> None:
 
 
 def run(values: flags.FlagValues) -> None:
-    from experiments.reproduce import report  # matplotlib, which --help does not need
+    if not values.out:
+        raise UserError("--out is missing: expected a folder for the runs and the report")
+    elsewhere = [unit for source in values.merge for unit in units.find(Path(source))]
+    if elsewhere and not values.data:
+        merged = units.merge(elsewhere)
+        with store.holding(Path(values.out)):
+            print(_report(values, None, merged))
+    elif values.list_units:
+        print(*plan.unit_names(_study(values), values.tables), sep="\n")
+    else:
+        _reproduce(values, elsewhere)
 
+
+def _reproduce(values: flags.FlagValues, elsewhere: Sequence[Unit]) -> None:
     deadline = math.inf if values.minutes is None else time.time() + 60 * values.minutes
     study, adopted = _study(values), _pairs(values.adopt, "--adopt", "VARIANT=DIR")
+    finished = units.merge(elsewhere, study.design)
+
+    def report() -> Path:
+        return _report(values, study, units.merge([*elsewhere, *packing.pack(study)]))
+
     with store.holding(study.out):
         for each in plan.runs(study):
             each.check(each.folder)
         for variant, source in adopted:
             adoption.adopt(study, variant, Path(source))
-        tasks, refusals = plan.plan(study, values.tables), []
-        if not values.report_only:
-            refusals = _work(study, tasks, values.jobs, deadline)
-        print(report.write(study))
+        tasks = plan.plan(study, values.tables, values.unit, finished)
+        refusals = [] if values.report_only else _work(study, tasks, values.jobs, deadline, report)
+        print(report())
     if refusals:
         raise refusals[0]
     if not values.report_only and (left := sum(not task.done for task in tasks)):
         cli.tell(f"paused with {left} of {len(tasks)} tasks left: run the same command to go on")
 
 
-def _work(study: Study, tasks: Sequence[Task], jobs: int, deadline: float) -> list[UserError]:
-    """Does `tasks`, with a report now and then. Gives the errors of those that were refused."""
-    from experiments.reproduce import report
+def _report(values: flags.FlagValues, study: Study | None, merged: dict[str, Unit]) -> Path:
+    from experiments.reproduce import report  # matplotlib, which --help does not need
 
+    results = report.Results(study.design if study else next(iter(merged.values())).design, merged)
+    if study:
+        report.write_examples(results, study)
+    return report.write(results, Path(values.out), Path(values.pages or values.out))
+
+
+def _work(
+    study: Study, tasks: Sequence[Task], jobs: int, deadline: float, report: Callable[[], Path]
+) -> list[UserError]:
+    """Does `tasks`, with a report now and then. Gives the errors of those that were refused."""
     print(plan.describe(tasks, jobs), file=sys.stderr)
     refusals, reported = [], time.monotonic()
     for refusal in workers.work(tasks, jobs, deadline, study.out / "costs.jsonl"):
         if refusal:
             refusals.append(refusal)
             cli.tell(f"warning: going on without a task: {refusal}")
+        packing.pack(study)
         if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
-            report.write(study)
+            report()
             reported = time.monotonic()
     return refusals
 
 
 def _study(values: flags.FlagValues) -> Study:
-    if not values.out:
-        raise UserError("--out is missing: expected a folder for the runs and the report")
     changes = setting_flags.given(values, _SETTINGS)
     if fixed := _FIXED & changes.keys():
         raise UserError(
@@ -107,7 +145,10 @@ def _study(values: flags.FlagValues) -> Study:
         sources=sources,
         preset=values.preset,
         aes_steps=values.aes_steps,
+        paper_steps=values.paper_steps,
+        no_pointer_vocabulary_size=values.no_pointer_vocabulary_size,
         seeds=values.seeds,
+        aes_seeds=values.aes_seeds,
         limit=values.limit,
         sweep_size=values.sweep_size,
         retrain=values.retrain,

@@ -4,6 +4,7 @@ Trains a model into a run folder. The same command again resumes it. A preset gi
 a value, and a flag of the setting's name changes it. Watch with `tensorboard --logdir=DIR`.
 """
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -70,8 +71,10 @@ def _model(values: flags.FlagValues, corpus: Corpus) -> Any:
     if architecture := RunFolder(values.run).architecture():
         kind = models.kind_of(architecture)
         settings = kind.presets[values.preset or "paper"]
-        if not values.preset:
-            settings = settings.replace(**architecture["config"]["settings"])
+        stored = architecture["config"]["settings"]
+        # A setting that is newer than the run keeps its old behaviour, whatever the preset now has.
+        newer = {x.name: x.default for x in dataclasses.fields(settings) if x.name not in stored}
+        settings = settings.replace(**newer, **{} if values.preset else stored)
         return start.rebuilt(architecture, settings.replace(**changes))
     if values.init_from:
         return start.from_trained(models.load(values.init_from), changes, corpus)

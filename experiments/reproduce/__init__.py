@@ -1,4 +1,5 @@
-"""`deats reproduce`: a `Study` names every run and decoding, a plan does them, a report reads them.
+"""`deats reproduce`: a `Study` names every run and measurement, and a plan does them.
 
-Only the functions that a task performs load TensorFlow.
+What was measured of each run is packed into a small unit, and the report reads only units. Only
+the functions that a task performs load TensorFlow.
 """

@@ -8,8 +8,9 @@ from typing import Any
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError
 from data_pipeline.files import read_record
-from experiments.reproduce import store
-from experiments.reproduce.variants import ABSTRACTIVE, VARIANTS
+from experiments.reproduce import lookup, store
+from experiments.reproduce.units import FREE_SETTINGS
+from experiments.reproduce.variants import EXTRACTIVE, LOOKUP, VARIANTS
 from experiments.training import checkpoints
 from experiments.training.schedule import Progress
 
@@ -27,9 +28,17 @@ class Run:
     name: str
     variant: str
     settings: Any
-    corpus: Corpus
+    study_corpus: Corpus
     out: Path
     trunk: "Run | None" = None
+
+    @property
+    def unit(self) -> str:
+        return self.name
+
+    @property
+    def corpus(self) -> Corpus:
+        return lookup.corpus(self.out / "lookup") if self.variant in LOOKUP else self.study_corpus
 
     @property
     def folder(self) -> Path:
@@ -47,7 +56,11 @@ class Run:
 
     @property
     def abstractive(self) -> bool:
-        return self.variant in ABSTRACTIVE
+        return self.variant not in EXTRACTIVE
+
+    @property
+    def can_summarize(self) -> bool:
+        return not self.abstractive or self.settings.importance != "oracle"
 
     @property
     def fork(self) -> Path:
@@ -82,7 +95,7 @@ class Run:
         if config.get("corpus") != self.corpus.fingerprint:
             raise UserError(f"{folder} was trained on another corpus than --data")
         # The validations choose an extractor's weights, and only watch an abstractive model's.
-        free = {"patience", "rouge_size", "xla", *["validate_every"] * self.abstractive}
+        free = {*FREE_SETTINGS, *["validate_every"] * self.abstractive}
         if self.abstractive and not self.settings.secondary_encoder:
             free.add("decoded_content")  # which does nothing without it
         for field in dataclasses.fields(self.settings):

@@ -12,9 +12,19 @@ import numpy as np
 from data_pipeline.errors import UserError, check_format
 from data_pipeline.files import LOCK, PARTIAL, ZIP_DAMAGE, hold, read_record, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # of the folder: version 1 had no units, and the presets as first released
+RECORD_VERSION = 1
 _MARKER = "reproduction.json"
 _BEFORE_THE_MARKER = {"runs", "forks", LOCK, PARTIAL + _MARKER}
+
+
+def version(out: Path) -> int:
+    """The format version of the folder `out`, or that which it will have."""
+    if not (out / _MARKER).exists():
+        return FORMAT_VERSION
+    found: Any = read_record(out / _MARKER).get("format")
+    check_format(f"the reproduction {out}", found, FORMAT_VERSION)
+    return found
 
 
 @contextlib.contextmanager
@@ -22,7 +32,7 @@ def holding(out: Path) -> Iterator[None]:
     """Makes `out` a reproduction's folder if it is not yet, and holds it against any other."""
     marker = out / _MARKER
     if marker.exists():
-        check_format(f"the reproduction {out}", read_record(marker).get("format"), FORMAT_VERSION)
+        version(out)
     elif out.is_file() or any(each.name not in _BEFORE_THE_MARKER for each in out.glob("*")):
         raise UserError(f"{out} holds other things: expected a reproduction or a new folder")
     with hold(out, f"another `deats reproduce` is working in {out}"):
@@ -36,7 +46,7 @@ def save(path: Path, **record: Any) -> None:
     """Stores arrays, numbers and strings as an `.npz` file, whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as partial:
-        np.savez_compressed(partial, format=FORMAT_VERSION, **record)
+        np.savez_compressed(partial, format=RECORD_VERSION, **record)
 
 
 def load(path: Path) -> dict[str, Any]:
@@ -45,7 +55,7 @@ def load(path: Path) -> dict[str, Any]:
             record = {name: each if each.ndim else each.item() for name, each in stored.items()}
     except ZIP_DAMAGE:
         raise UserError(f"{path} is damaged: delete it, and it is made again") from None
-    check_format(str(path), record.pop("format", None), FORMAT_VERSION)
+    check_format(str(path), record.pop("format", None), RECORD_VERSION)
     return record
 
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 from data_pipeline.corpus import Split
 from data_pipeline.modeling import model_files
@@ -27,14 +26,9 @@ class System:
     results: Path
     given: Mapping[int, str] | None = None
 
-
-def load(model: str) -> Any:
-    """As `models.load`, but leaves any GPUs fit for the training that may follow."""
-    if Path(model).exists() or any(model == kind.package for kind in models.TRAINABLE.values()):
-        from experiments.training import devices
-
-        devices.default_strategy()  # which cannot set them up once a model has used them
-    return models.load(model)
+    @property
+    def unit(self) -> str:
+        return self.results.name
 
 
 def lead(out: Path) -> System:
@@ -50,7 +44,7 @@ def of_user(name: str, source: str, out: Path, *choices: Split) -> System:
     elif path.exists():
         source, content = str(path.resolve()), model_files.locate(path)[0].read_bytes()
     else:
-        load(source)  # refuses an unknown name before any work is done
+        models.load(source)  # refuses an unknown name before any work is done
         content = f"{source} {metadata.version('deats')}".encode()
     stem = re.sub(r"\W+", "_", name, flags=re.ASCII)[:40]
     folder = out / "systems" / f"{stem}-{hashlib.sha256(content).hexdigest()[:12]}"

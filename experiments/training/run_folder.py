@@ -68,11 +68,13 @@ class RunFolder(RunLayout):
         stored, wanted = self.config(), _config_of(model, corpus)
         if stored is None:
             return
+        defaults = {field.name: field.default for field in dataclasses.fields(model.settings)}
+        started = defaults | stored["settings"]  # a newer setting's default is the old behaviour
         for name, value in wanted["settings"].items():
-            if name not in _MAY_CHANGE and stored["settings"].get(name, value) != value:
+            if name not in _MAY_CHANGE and started[name] != value:
                 raise UserError(
                     f"`{name}` is {value!r}, but {self.path} was started with "
-                    f"{stored['settings'][name]!r}: use that, or another `run`"
+                    f"{started[name]!r}: use that, or another `run`"
                 )
         for part in ("model", "corpus", "vocabulary"):
             if stored[part] != wanted[part]:

@@ -1,44 +1,60 @@
-"""The report on whatever a study has finished. It depends on the stored records alone."""
+"""The report on a study's units. Only its page of examples needs the corpus."""
 
 import dataclasses
 from pathlib import Path
 
-from experiments.reproduce.report import (
-    aes_tables,
-    deats_tables,
-    examples,
-    head,
-    importance,
-    pages,
-    verdicts,
-)
+from experiments.reproduce.report import claims, pages, unit_table
 from experiments.reproduce.report.exhibits import Section
 from experiments.reproduce.report.results import Results
+from experiments.reproduce.report.sections import (
+    aes_tables,
+    controls,
+    deats_tables,
+    examples,
+    findings,
+    importance,
+    repetition,
+    setup,
+    training,
+)
 from experiments.reproduce.study import Study
 
 
-def write(study: Study) -> Path:
-    """Writes the report into the study's folder, and gives the path of its page."""
-    return pages.write(study.out, sections(study))
+def write(results: Results, out: Path, published: Path) -> Path:
+    """Writes the report into `out`, and its Markdown into `published`. Gives its page's path."""
+    content = sections(results)
+    pages.write_exhibits(out, content)
+    pages.write_markdown(published, content)
+    pages.put(published / "results" / "variants.csv", unit_table.as_csv(results))
+    return pages.write_html(out / "report.html", content)
 
 
-def sections(study: Study) -> list[Section]:
-    results = Results(study)
-    claims, evidence = verdicts.sections(results)
+def write_examples(results: Results, study: Study) -> None:
+    """Writes what quotes articles, for the runs that are in the study's own folder."""
+    content = [examples.section(results, study)]
+    pages.write_exhibits(study.out, content)
+    pages.write_html(study.out / "examples.html", content)
+
+
+def sections(results: Results) -> list[Section]:
+    found = claims.findings(results)
     body = [
+        findings.section(results, found),
         deats_tables.section(results),
-        examples.section(results),
+        repetition.section(results),
+        controls.section(results),
         importance.section(results),
+        training.section(results),
         aes_tables.section(results),
+        findings.evidence(found),
     ]
-    if study.corpus.is_synthetic:
-        claims, evidence, *body = map(_marked_as_synthetic, [claims, evidence, *body])
-    # The head is made last, as it lists what the others flagged.
-    return [head.scope(results), claims, head.setup(results), evidence, *body]
+    if results.data["synthetic"]:
+        body = list(map(_marked_as_synthetic, body))
+    return [*body, setup.section(results)]
 
 
 def _marked_as_synthetic(section: Section) -> Section:
-    """Each table is also a file of its own, which is read without the head."""
+    """Each table is also a file of its own, which is read without the findings."""
     note = "The training corpus, with its test split, is synthetic."
     marked = [dataclasses.replace(each, notes=[*each.notes, note]) for each in section.exhibits]
     return section._replace(exhibits=marked)

@@ -5,27 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import matplotlib.figure
-import numpy as np
-from numpy.typing import NDArray
 
-from experiments.reproduce.report.results import Missing
-from experiments.scoring.bootstrap import Estimate, resampled_means
-
-Values = NDArray[np.float64]  # a row for each document
-
-
-class Interval(NamedTuple):
-    """A mean over documents, and the ends of its 95% bootstrap interval."""
-
-    mean: float
-    low: float
-    high: float
-
-
-def intervals(values: Values) -> list[Interval]:
-    """One for each column of `[D, N]`, or the one of `[D]`."""
-    estimate = Estimate.of(resampled_means(values.reshape(len(values), -1)))
-    return [Interval(*map(float, each)) for each in zip(*estimate, strict=True)]
+from experiments.reproduce.report.estimates import Interval, intervals
+from experiments.reproduce.report.results import Missing, Values
 
 
 @dataclasses.dataclass(frozen=True)
@@ -60,7 +42,7 @@ class Cell:
         return f"{ours} ({self.theirs})" if ours and self.theirs else ours or self.theirs
 
 
-Row = list[str | Cell]
+TableRow = list[str | Cell]
 
 
 def measured(
@@ -74,16 +56,26 @@ def measured(
     return [Cell(ours, theirs, style=style) for ours, theirs in pairs]
 
 
+def estimated(
+    find: Callable[[], Interval], quoted: float | None = None, style: str = "+.2f"
+) -> Cell:
+    """The cell of one difference, or else the reason why it is missing."""
+    try:
+        return Cell(find(), quoted, style=style)
+    except Missing as missing:
+        return Cell(None, quoted, missing.state, style)
+
+
 @dataclasses.dataclass(frozen=True)
 class Table:
-    """`key` names its files. One that `shows_text` of articles is left out of `results.md`."""
+    """`key` names its files. A `detail` is for the report's second page."""
 
     key: str
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str | Cell]]
     notes: Sequence[str] = ()
-    shows_text: bool = False
+    detail: bool = False
 
 
 @dataclasses.dataclass(frozen=True)
@@ -94,7 +86,7 @@ class Figure:
     title: str
     plot: matplotlib.figure.Figure | None
     notes: Sequence[str] = ()
-    shows_text: bool = False
+    detail: bool = False
 
 
 def canvas(height: float) -> matplotlib.figure.Figure:
@@ -106,13 +98,13 @@ def plotted(
     title: str,
     draw: Callable[[], matplotlib.figure.Figure],
     note: str,
-    shows_text: bool = False,
+    detail: bool = False,
 ) -> Figure:
     """The figure that `draw` makes, or else the reason why it cannot."""
     try:
-        return Figure(key, title, draw(), [note], shows_text)
+        return Figure(key, title, draw(), [note], detail)
     except Missing as missing:
-        return Figure(key, title, None, [missing.sentence], shows_text)
+        return Figure(key, title, None, [missing.sentence], detail)
 
 
 Exhibit = Table | Figure
@@ -122,3 +114,4 @@ class Section(NamedTuple):
     title: str
     paragraphs: Sequence[str]
     exhibits: Sequence[Exhibit] = ()
+    detail: bool = False  # whether its paragraphs are for the second page

@@ -5,7 +5,8 @@ import io
 import re
 from collections.abc import Sequence
 
-from experiments.reproduce.report.exhibits import Cell, Interval, Table
+from experiments.reproduce.report.estimates import Interval
+from experiments.reproduce.report.exhibits import Cell, Table
 
 _LATEX = str.maketrans(
     {each: f"\\{each}" for each in "&%$#_{}"}
@@ -60,7 +61,7 @@ def _fields(cell: str | Cell) -> list[str]:
     if isinstance(cell, str):
         # A spreadsheet would run such a cell as a formula.
         return ["'" + cell if cell.lstrip().startswith(tuple("=+-@")) else cell]
-    ours = cell.value if isinstance(cell.value, Interval) else (cell.value, None, None)
+    ours = cell.value[:3] if isinstance(cell.value, Interval) else (cell.value, None, None)
     numbers = ["" if x is None else f"{round(float(x), 4):.10g}" for x in (*ours, cell.quoted)]
     return [*numbers, cell.text]
 

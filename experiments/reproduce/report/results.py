@@ -1,19 +1,15 @@
-"""Reads a study's records. What is unfinished or faulty is `Missing`, and never a number."""
+"""Reads a study's units. What is unfinished or faulty is `Missing`, and never a number."""
 
 import dataclasses
-import functools
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from data_pipeline.rouge import MEASURES, STATISTICS
-from experiments.reproduce import store
-from experiments.reproduce.decodings import Decoding
-from experiments.reproduce.runs import Run
-from experiments.reproduce.study import Study
+from experiments.reproduce.units import SCORE_SCALE, Design, Record, Unit
+
+Values = NDArray[np.float64]  # `[seeds, documents, ...]`
 
 HEADLINE = ("rouge-1", "rouge-2", "rouge-l")
 _MOST_EMPTY = 0.1  # of a system's summaries
@@ -27,84 +23,85 @@ class Missing(Exception):
         self.state, self.sentence = state, f"{state.capitalize()}: {reason}."
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True)
 class Result:
-    """The figures of each of a decoding's summaries, or of those at `indexes`."""
+    """One measurement of one variant: a record for each seed."""
 
-    decoding: Decoding
-    record: dict[str, Any]
-    indexes: NDArray[np.intp] | slice
+    records: Sequence[Record]
+
+    def __getitem__(self, field: str) -> Values:
+        return np.stack([record[field] for record in self.records]).astype(float)
 
     def rouge(
-        self, statistic: str = "f1", byte_limit: int = 0, measures: Sequence[str] = HEADLINE
-    ) -> NDArray[np.float64]:
-        """`[D, measures]`, from 0 to 100."""
-        scores = self.record["rouge"][self.decoding.testbed.byte_limits.index(byte_limit)]
-        columns = [MEASURES.index(name) for name in measures]
-        return 100 * scores[self.indexes, :, STATISTICS.index(statistic)][:, columns]
+        self, statistic: str = "f1", limit: int = 0, measures: Sequence[str] = HEADLINE
+    ) -> Values:
+        """`[seeds, D, measures]`, from 0 to 100, at the byte limit of index `limit`."""
+        rows, column = [MEASURES.index(name) for name in measures], STATISTICS.index(statistic)
+        return np.stack([x["rouge"][limit, rows, column].T for x in self.records]) * (
+            100 / SCORE_SCALE
+        )
 
-    def mean(self, statistic: str = "f1") -> NDArray[np.float64]:
-        """`[D]`, the mean of ROUGE-1, 2 and L."""
-        return self.rouge(statistic).mean(axis=1)
+    def mean(self, statistic: str = "f1") -> Values:
+        """`[seeds, D]`, the mean of ROUGE-1, 2 and L."""
+        return self.rouge(statistic).mean(axis=2)
 
     @property
-    def repetition(self) -> NDArray[np.float64]:
-        """`[D, 3]`: the percentage of trigrams repeated, 100 if a sentence is, and the tokens."""
-        names = "repeated_trigrams", "repeated_sentence", "tokens"
-        return np.stack([self.record[name] for name in names], 1)[self.indexes] * [100.0, 100, 1]
+    def repetition(self) -> Values:
+        """`[seeds, D, 3]`: the percent of trigrams repeated, 100 if a sentence is, the tokens."""
+        fields = "repeated_trigrams", "repeated_sentence", "tokens"
+        return np.stack([self[name] for name in fields], axis=2) * [100, 100, 1]
 
-    def texts(self) -> list[str]:
-        texts = self.decoding.texts()
-        if len(texts) < len(self.decoding.testbed.rows):
-            raise Missing("not run", f"the summaries of {self.decoding.system.name} were deleted")
-        return np.array(texts, object)[self.indexes].tolist()
+    @property
+    def unknown(self) -> float:
+        """The percentage of all tokens that are UNK."""
+        return float(100 * self["unknown"].sum() / max(1, self["tokens"].sum()))
 
 
 class Results:
-    """A study's records. `flags` gathers the reason for each decoding that was no result."""
+    """The units of one design."""
 
-    def __init__(self, study: Study) -> None:
-        self.study, self.flags = study, dict[Path, str]()
-        self._load = functools.cache(store.load)
+    def __init__(self, design: Design, units: Mapping[str, Unit]) -> None:
+        self.design, self.data = design, design.data
+        self.units = sorted(units.values(), key=lambda x: (x.variant, x.seed, x.name))
 
-    def of(self, decoding: Decoding) -> Result:
-        system, testbed = decoding.system, decoding.testbed
-        if isinstance(system, Run):
-            self._require(system)
-        length = f" at K = {decoding.stage_length}" if decoding.stage_length else ""
-        if not decoding.scores.exists():
-            raise Missing("not run", f"{system.name} has not summarized its rows{length}")
-        record = self._load(decoding.scores)
-        if (empty := record["empty"].mean()) > _MOST_EMPTY:
-            reason = (
-                f"{empty:.0%} of the {testbed.name} summaries of {system.name}{length} are empty"
-            )
-            self.flags[decoding.scores] = reason
-            raise Missing("flagged", reason)
-        return Result(decoding, record, slice(None))
+    def of(self, variant: str, key: str) -> Result:
+        """The measurement `key` of each seed that has it. `variant` may also be a unit's name."""
+        own = [unit for unit in self.units if variant in (unit.variant, unit.name)]
+        if records := [x.records[key] for x in own if key in x.records and not flag(x, key)]:
+            return Result(records)
+        if flags := [reason for unit in own if (reason := flag(unit, key))]:
+            raise Missing("flagged", flags[0])
+        if any(unit.finished for unit in own):
+            raise Missing("not run", f"{variant} has not been measured for this")
+        raise Missing("not run", f"{variant} is not trained yet")
 
-    def on_test(self, variant: str, seed: int | None = None) -> Result:
-        return self.of(self.study.on_test(variant, seed))
+    def on_test(self, variant: str) -> Result:
+        return self.of(variant, "test")
+
+    def loss(self, variant: str) -> Values:
+        return self.of(variant, "likelihood")["loss"]
 
     def at_length(self, stage_length: int, variant: str = "deats") -> Result:
         """On the sweep's rows."""
-        whole = self.of(self.study.at_length(stage_length, variant))
-        indexes = np.searchsorted(
-            whole.decoding.testbed.rows.numbers, self.study.sweep.rows.numbers
-        )
-        return dataclasses.replace(whole, indexes=indexes)
+        retrained = self.design.retrain and stage_length != self.design.deats.stage_length
+        return self.of(f"{variant}-k{stage_length}" if retrained else variant, f"k{stage_length}")
 
-    def on_aes_test(self, variant: str) -> Result:
-        return self.of(self.study.on_aes_test(variant))
+    def seeds(self, variant: str, key: str = "test") -> int:
+        try:
+            return len(self.of(variant, key).records)
+        except Missing:
+            return 0
 
-    def probe(self) -> dict[str, Any]:
-        self._require(run := self.study.run("deats"))
-        if not self.study.probe_file.exists():
-            raise Missing("not run", f"{run.name} has not been probed")
-        return self._load(self.study.probe_file)
+    @property
+    def systems(self) -> list[Unit]:
+        """Those that the user added."""
+        return [unit for unit in self.units if unit.variant == "system"]
 
-    def _require(self, run: Run) -> None:
-        if not run.outcome.exists():
-            raise Missing("not run", f"{run.name} is not finished")
-        if fault := run.fault():
-            raise Missing("flagged", f"{run.name} is no result, as {fault}")
+
+def flag(unit: Unit, key: str) -> str:
+    """Why a measurement of `unit` is no result; empty if nothing is wrong with it."""
+    if unit.fault:
+        return f"{unit.name} is no result, as {unit.fault}"
+    empty = np.mean(unit.records.get(key, {}).get("empty", 0))
+    name = unit.label or unit.name
+    return f"{empty:.0%} of the {key} summaries of {name} are empty" if empty > _MOST_EMPTY else ""

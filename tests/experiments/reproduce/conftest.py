@@ -10,9 +10,11 @@ import pytest
 from data_pipeline import Document
 from data_pipeline.prepare import prepare
 from data_pipeline.readers.datasets import demo
-from experiments.reproduce import store
+from experiments.reproduce import store, units
+from experiments.reproduce.report.results import Results
 from experiments.reproduce.runs import Run
 from experiments.reproduce.study import Study
+from experiments.reproduce.work import packing, tasks
 from experiments.training.schedule import Progress
 
 HOSTILE = "<script>alert(1)</script> costs $5 or 100% of a_b | c."
@@ -39,11 +41,15 @@ class MadeUp:
 
     def checkpoint(self, run, folder=None, **progress):
         folder = folder or run.folder
-        progress = Progress("main", **{"step": run.settings.steps} | progress)
+        history = [{"step": run.settings.steps, "likelihood_loss": 3.0, "importance": 0.1}]
+        progress = Progress("main", **{"step": run.settings.steps, "history": history} | progress)
         (folder / "checkpoints").mkdir(parents=True, exist_ok=True)
         path = folder / "checkpoints" / f"step-{progress.step:09}.npz"
         np.savez(path, progress=json.dumps(dataclasses.asdict(progress)))
-        config = {"corpus": run.corpus.fingerprint, "settings": dataclasses.asdict(run.settings)}
+        config = {
+            "corpus": run.study_corpus.fingerprint,
+            "settings": dataclasses.asdict(run.settings),
+        }
         (folder / "config.json").write_text(json.dumps(config))
         return path
 
@@ -51,7 +57,30 @@ class MadeUp:
         self.checkpoint(run)
         store.save(run.outcome, loss=loss, dropped=dropped)
 
-    def scored(self, decoding, level, *, precision=None, recall=None, repeated=5, empty=0.0):
+    def results(self):
+        return Results(self.study.design, units.merge(packing.pack(self.study)))
+
+    def noisy(self, level, count, spread):
+        noise = self.random.normal(scale=spread, size=count)
+        return level + noise - noise.mean()
+
+    def likelihood(self, variant, loss, reliance=0.0, seed=None):
+        self.trained(run := self.study.run(variant, seed=seed))
+        losses = self.noisy(loss, count := len(self.study.sweep.rows), 0.01)
+        store.save(
+            tasks.likelihood(self.study, run, self.study.sweep).record,
+            loss=losses,
+            loss_swapped=losses + self.noisy(reliance, count, 0.01),
+            importance=np.full(count, 0.02),
+        )
+
+    def looked_up(self, variant, level, seed=None):
+        store.save((run := self.study.run(variant, seed=seed)).outcome, loss=1.0, dropped=0)
+        store.save(tasks.looking_up(run).record, answer=self.noisy(level, 50, 0.01))
+
+    def scored(
+        self, decoding, level, *, precision=None, recall=None, repeated=5, empty=0.0, unknown=0
+    ):
         """Scores that average `level`, over each article's difficulty, which systems share."""
         if isinstance(decoding.system, Run) and not decoding.system.outcome.exists():
             self.trained(decoding.system)
@@ -65,6 +94,7 @@ class MadeUp:
             rouge=np.broadcast_to((levels + spread[:, None, None]) / 100, shape),
             signature="scorer:made-up",
             tokens=np.full(len(rows), 40),
+            unknown=np.full(len(rows), unknown),
             empty=np.arange(len(rows)) < empty * len(rows),
             repeated_trigrams=(repeated + noise - noise.mean()) / 100,
             repeated_sentence=noise > 0,
@@ -72,19 +102,13 @@ class MadeUp:
         lines = (json.dumps({"id": name, "summary": "=1+1"}) + "\n" for name in rows.ids())
         decoding.summaries.write_text("".join(lines))
 
-    def probed(self, stages):
+    def probed(self, stages, seed=None):
         """`stages` `[N, S]` is the α of every article."""
-        self.trained(self.study.run("deats"))
-        count = len(self.study.probed.rows)
-        importance = np.full((count, len(stages) + 1, len(stages[0]) + 2), np.nan)
+        self.trained(run := self.study.run("deats", seed=seed))
+        shape = len(self.study.probed.rows), len(stages) + 1, len(stages[0]) + 2
+        importance = np.full(shape, np.nan)
         importance[:, :-1, :-2] = stages
-        store.save(
-            self.study.probe_file,
-            importance=importance,
-            loss=np.full(count, 3.0),
-            loss_without=np.full(count, 3.25),
-            changed=np.arange(count) % 4 == 0,
-        )
+        store.save(tasks.probing(self.study, run).record, importance=importance)
 
 
 @pytest.fixture(scope="session")
@@ -94,4 +118,4 @@ def making_up(corpus):
 
 @pytest.fixture
 def made_up(making_up, tmp_path):
-    return making_up(tmp_path / "out", seeds=2, sweep_size=40)
+    return making_up(tmp_path / "out", seeds=2, aes_seeds=2, sweep_size=40)

@@ -32,6 +32,8 @@ def refusal(outcome):
         (["--adopt=deats=nowhere"], "expected a run folder"),
         (["--system=mine=nowhere"], "there is no model 'nowhere'"),
         (["--system=a=lead", "--system=a=lead"], "the same name twice"),
+        (["--unit=deats-seed7"], "--unit names 'deats-seed7'"),
+        (["--merge=nowhere"], "holds no unit"),
         (["--out="], "--out is missing"),
     ],
 )
@@ -50,7 +52,7 @@ def test_a_folder_of_other_things_is_left_alone(reproduce, made_up):
 def test_a_second_command_and_a_later_format_are_refused(reproduce, made_up):
     with store.holding(made_up.study.out):
         assert "another `deats reproduce`" in refusal(reproduce())
-    (made_up.study.out / "reproduction.json").write_text('{"format": 2}')
+    (made_up.study.out / "reproduction.json").write_text('{"format": 3}')
     assert "upgrade deats" in refusal(reproduce())
 
 
@@ -60,7 +62,9 @@ def test_runs_that_were_started_by_hand_are_taken_up_if_they_match(reproduce, ma
     status, output, error = reproduce("--tables=IV", "--validate_every=7", "--minutes=0")
     assert (status, output.strip()) == (0, str(made_up.study.out / "report.html"))
     assert "train deats-seed0 from step 100" in error and "paused with 9 of 9 tasks left" in error
-    assert "unfinished, at step 100" in (made_up.study.out / "results.md").read_text("utf-8")
+    assert "unfinished, at step 100" in (made_up.study.out / "results/details.md").read_text(
+        "utf-8"
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,10 @@ import time
 import pytest
 
 from data_pipeline import UserError
-from experiments.reproduce import decodings, plan, store, workers
-from experiments.reproduce.decodings import Decoding
-from experiments.reproduce.tasks import Task
+from experiments.reproduce import store
+from experiments.reproduce.work import decodings, plan, workers
+from experiments.reproduce.work.decodings import DecodingJob
+from experiments.reproduce.work.tasks import Task
 
 
 def trainings(study, *tables):
@@ -15,7 +16,7 @@ def trainings(study, *tables):
 
 
 def test_tables_train_only_what_they_need_and_further_seeds_come_last(made_up):
-    assert trainings(made_up.study, "IV", "II") == ["deats-seed0"]
+    assert trainings(made_up.study, "IV", "II") == ["deats-seed0", "deats-seed1"]
     assert trainings(made_up.study, "I", "vi") == [
         "deats-seed0",
         "no-dem-seed0",
@@ -24,6 +25,8 @@ def test_tables_train_only_what_they_need_and_further_seeds_come_last(made_up):
         "no-coverage-seed0 from step 425",
         "deats-seed1",
         "no-dem-seed1",
+        "no-dem-ram-seed1 from step 425",
+        "no-coverage-seed1 from step 425",
     ]
 
 
@@ -35,7 +38,8 @@ def test_tables_share_their_decodings(made_up):
     assert len(own) == 8 and own[0] == "summarize 80 test rows with deats-seed0"
 
 
-def test_a_trunk_that_kept_no_fork_leaves_its_variant_to_train_from_the_start(made_up):
+def test_a_trunk_that_kept_no_fork_leaves_its_variant_to_train_from_the_start(making_up, tmp_path):
+    made_up = making_up(tmp_path)
     trunk = made_up.study.run("deats")
     made_up.trained(trunk)
     assert trainings(made_up.study, "IV", "VI") == ["no-coverage-seed0"]
@@ -58,14 +62,15 @@ def test_variants_differ_in_their_switches_alone(making_up, tmp_path):
     assert (aes.steps, aes.hidden_size, aes.publishers) == (3, 24, "cnn")
 
 
-def test_nothing_is_decoded_with_a_diverged_run(made_up):
+def test_nothing_is_decoded_with_a_diverged_run(making_up, tmp_path):
+    made_up = making_up(tmp_path)
     made_up.trained(made_up.study.run("deats"), loss=math.nan)
     assert not plan.plan(made_up.study, ["IV", "fig3"])
 
 
 def test_a_decoding_resumes_from_its_last_whole_chunk(made_up, monkeypatch):
     monkeypatch.setattr(decodings, "CHUNK", 32)
-    decoding = Decoding(made_up.study.lead, made_up.study.test)
+    decoding = DecodingJob(made_up.study.lead, made_up.study.test)
     decodings.decode(decoding, math.inf)
     whole = decoding.summaries.read_bytes().splitlines(keepends=True)
     decoding.scores.unlink()
@@ -87,12 +92,14 @@ def test_a_refused_task_holds_back_only_those_that_need_it(made_up, tmp_path):
     def refuse(deadline):
         raise UserError("another process is training")
 
-    def task(name, **needs):
-        return Task(name, tmp_path / name, lambda _: (tmp_path / name).touch(), 0, **needs)
+    def task(name, system=made_up.study.lead, **needs):
+        return Task(
+            name, tmp_path / name, lambda _: (tmp_path / name).touch(), 0, system, "test", **needs
+        )
 
     trunk = made_up.study.run("deats")
-    tasks = [Task("train", trunk.outcome, refuse, 0), task("fork", follows=trunk)]
-    tasks += [task("decode", measures=trunk), task("other")]
+    tasks = [Task("train", trunk.outcome, refuse, 0, trunk), task("fork", follows=trunk)]
+    tasks += [task("decode", trunk), task("other")]
     assert not list(workers.work(tasks, 1, time.time(), tmp_path / "costs"))
     refusal, _ = workers.work(tasks, 1, math.inf, tmp_path / "costs")
     assert "another process" in str(refusal)

@@ -8,12 +8,15 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from data_pipeline import Corpus
-from experiments.reproduce import plan, report, variants
-from experiments.reproduce.decodings import Decoding
-from experiments.reproduce.report import aes_tables, deats_tables, formats
-from experiments.reproduce.report.exhibits import Cell, Interval, Table
+from experiments.reproduce import report, units, variants
+from experiments.reproduce.report import formats
+from experiments.reproduce.report.estimates import Interval
+from experiments.reproduce.report.exhibits import Cell, Table
 from experiments.reproduce.report.results import Results
+from experiments.reproduce.report.sections import aes_tables, deats_tables
 from experiments.reproduce.study import Study
+from experiments.reproduce.work import packing, plan
+from experiments.reproduce.work.decodings import DecodingJob
 
 STORED = Path(__file__).parents[2] / "stored" / "1"
 
@@ -34,7 +37,8 @@ def out(making_up, tmp_path_factory):
         made_up.scored(study.on_aes_test(name), level)
     made_up.probed(np.random.default_rng(0).random((3, 60)))
     plan.plan(study, ["aes"])[0].perform(0)
-    report.write(study)
+    report.write(made_up.results(), study.out, study.out)
+    report.write_examples(made_up.results(), study)
     return study.out
 
 
@@ -73,6 +77,7 @@ def test_aes_is_counted_and_marked_on_the_cnn_rows(out):
     assert (documents["Train"], documents["Test"], documents["Test quoted"]) == ("4", "40", "1093")
     with (out / "tables" / "aes-table-2.csv").open(encoding="utf-8") as file:
         marks = {row["Model"]: row["ROUGE-2 remark"] for row in csv.DictReader(file)}
+    assert marks.pop("Bi-AES, uniform attention") == "not run"
     assert marks == {"LEAD": "", "NN-SE": "", "Uni-AES": "▼", "Bi-AES": "▲△"}
 
 
@@ -81,20 +86,33 @@ def test_equal_scores_get_no_mark():
     assert aes_tables.significance(scores, [scores], "▲▼") == ["", ""]
 
 
-def test_the_page_stands_alone_and_shows_an_article_as_text(out):
-    page = BeautifulSoup((out / "report.html").read_bytes(), "html.parser")
-    assert not page.select("script, link") and "<script>alert(1)</script> costs" in page.text
-    assert [image["src"][:15] for image in page.select("img")] == ["data:image/png;"] * 4
-    assert len(list(out.glob("figures/*.png"))) == len(list(out.glob("figures/*.pdf"))) == 4
+def test_the_pages_stand_alone_and_only_the_examples_show_an_article_as_text(out):
+    for name, images in {"report.html": 4, "examples.html": 1}.items():
+        page = BeautifulSoup((out / name).read_bytes(), "html.parser")
+        assert not page.select("script, link")
+        assert ("<script>alert(1)</script> costs" in page.text) == (name == "examples.html")
+        assert [image["src"][:15] for image in page.select("img")] == ["data:image/png;"] * images
+    assert len(list(out.glob("figures/*.png"))) == len(list(out.glob("figures/*.pdf"))) == 5
 
 
-def test_the_results_page_has_no_article_and_no_local_path(out):
-    text = (out / "results.md").read_text("utf-8")
-    assert not any(words in text for words in ("alert", "=1+1", str(out.parent)))
+def test_the_results_pages_and_the_units_have_no_article_and_no_local_path(out):
+    text = "".join((out / name).read_text("utf-8") for name in ("results.md", "results/details.md"))
+    stored = "".join(map(repr, units.find(out)))
+    assert not any(words in text + stored for words in ("alert", "=1+1", str(out.parent)))
     page = BeautifulSoup(MarkdownIt("gfm-like", {"linkify": False}).render(text), "html.parser")
     shown = {out / image["src"] for image in page.select("img")}
-    assert shown == set(out.glob("results/*")) and out / "results" / "figure-3.png" not in shown
+    assert shown == set(out.glob("results/*.png")) and out / "results" / "figure-3.png" not in shown
     assert len(page.select("table")) >= 20
+
+
+def test_variants_csv_has_a_row_for_each_run(out):
+    with (out / "results" / "variants.csv").open(encoding="utf-8") as file:
+        rows = {row["variant"]: row for row in csv.DictReader(file)}
+    deats = rows["deats"]
+    assert (deats["seed"], deats["steps"], deats["optimizer"]) == ("0", "500", "adam")
+    assert (deats["repeated_trigrams"], deats["unk"]) == ("5.00", "0.00")
+    assert deats["rouge1"] == f"{float(table(out, 'table-I')['DEATS']['ROUGE-1']):.2f}"
+    assert rows["no-pm"]["rouge1"] == "" and len(rows) == 11
 
 
 def test_markup_in_a_cell_stays_text():
@@ -112,13 +130,15 @@ def test_markup_in_a_cell_stays_text():
 def test_a_reproduction_of_version_1_is_read_and_not_redone(tmp_path):
     out = shutil.copytree(STORED / "reproduction", tmp_path / "moved")
     study = Study(out=out, corpus=Corpus(STORED / "corpus"), preset="tiny")
-    results = Results(study)
+    results = Results(study.design, units.merge(packing.pack(study)))
     assert not plan.plan(study, ["fig3"])
     assert not any(
         "LEAD" in task.name or "count" in task.name for task in plan.plan(study, ["aes"])
     )
-    assert "Zoë won the cup." in results.of(Decoding(study.lead, study.test)).texts()[0]
+    assert (study.settings.secondary_into, study.settings.decay_from) == ("input", 0)
+    assert "Zoë won the cup." in DecodingJob(study.lead, study.test).texts()[0]
     lead = deats_tables.section(results).exhibits[0].rows[0]
     assert (lead[0], lead[1].ours) == ("LEAD-3", "66.67")
     assert aes_tables.section(results).exhibits[0].rows[0][1].ours == "4"
-    assert results.probe()["importance"][0, 1, :2].tolist() == [0.25, 0.75]
+    assert results.of("deats", "probe")["alpha"][0, 0, 1, :2].tolist() == [0.25, 0.75]
+    assert "66.67" in report.write(results, out, out).read_text("utf-8")

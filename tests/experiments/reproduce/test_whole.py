@@ -1,5 +1,6 @@
 """The command with real models, cut down to a few steps and articles."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -48,7 +49,8 @@ def whole(eagerly, tmp_path_factory):
 
 
 def report_files(out):
-    paths = [out / "report.html", out / "results.md", *out.glob("tables/*"), *out.glob("figures/*")]
+    paths = [out / "report.html", out / "results.md", *out.glob("results/*")]
+    paths += [*out.glob("tables/*"), *out.glob("figures/*")]
     return {path.relative_to(out): path.read_bytes() for path in paths}
 
 
@@ -60,10 +62,13 @@ def last_weights(run):
 def test_every_table_and_figure_is_made_and_nothing_is_made_twice(cli, whole):
     flags, out = whole
     text = (out / "results.md").read_text("utf-8")
-    assert "not run" not in text.lower() and "flagged" not in text.lower()
+    tables = [path for path in out.glob("tables/*.md") if path.stem not in ("recipes", "pilots")]
+    assert not [x.name for x in tables if re.search("not run|flagged", x.read_text("utf-8"), re.I)]
     assert "synthetic" in text and "all rows, as the corpus has none marked as CNN's" in text
     assert "| First 75 bytes | 100.00 [100.00, 100.00] |" in text
-    assert len(list(out.glob("figures/*"))) == 8 and len(list(out.glob("runs/*/model.keras"))) == 11
+    assert (
+        len(list(out.glob("figures/*"))) == 10 and len(list(out.glob("runs/*/model.keras"))) == 16
+    )
     before, costs = report_files(out), (out / "costs.jsonl").read_text()
     status, _, error = cli("reproduce", *flags)
     assert (status, error) == (0, "nothing is left to train, decode or score\n")
@@ -99,29 +104,49 @@ def test_an_adopted_run_is_tabulated_by_its_last_weights(cli, whole, tmp_path):
     (ours,), (theirs,) = (
         run.glob("results/probe*") for run in (tmp_path / "out/runs/deats-seed0", original)
     )
-    probe = store.load(ours)
-    np.testing.assert_equal(probe, store.load(theirs))
-    assert (probe["loss"] != probe["loss_without"]).all()
+    np.testing.assert_equal(store.load(ours), store.load(theirs))
 
 
-def test_the_probe_zeroes_the_secondary_state_and_nothing_else(whole, monkeypatch):
+def test_swapping_the_secondary_state_changes_the_loss_and_leaves_the_model_as_it_was(whole):
     import deats
-    from experiments.reproduce.probe import without_secondary_state
+    from data_pipeline import open_corpus
+    from experiments.reproduce.work import probes
 
     model = deats.load(whole[1] / "runs" / "deats-seed0")
-    batch = np.arange(5, 8)[None], np.arange(5, 10)[None]
-    with without_secondary_state(model):
-        zeroed = model(batch).log_probability
-    assert not np.allclose(zeroed, model(batch).log_probability, atol=1e-6, rtol=0)
-    advance = model.advance
-    monkeypatch.setattr(model, "advance", lambda words, h, h_s: advance(words, h, 0 * h_s))
-    np.testing.assert_allclose(zeroed, model(batch).log_probability, atol=1e-6)
+    model.decoder.w_m.assign(np.ones(model.decoder.w_m.shape))
+    rows = open_corpus("demo").split("test")
+    found, again = (probes.likelihood(model, rows.select([0, 1, 2])) for _ in range(2))
+    assert found == again and not np.isin(found["loss_swapped"], found["loss"]).any()
+    twins = probes.likelihood(model, rows.select([0, 0]))
+    assert twins["loss_swapped"] == pytest.approx(twins["loss"])
+
+
+def test_units_trained_in_separate_folders_merge_into_the_unbroken_report(cli, whole, tmp_path):
+    flags, out = whole
+    others = shutil.copytree(out / "units", tmp_path / "jobs" / "others" / "units")
+    for name in ("no-coverage-seed0", "bi-aes-seed0"):  # the first has no trunk to fork from here
+        (others / f"{name}.npz").unlink()
+        assert (
+            cli("reproduce", *flags, f"--unit={name}", f"--out={tmp_path / 'jobs' / name}")[0] == 0
+        )
+    assert cli("reproduce", f"--merge={tmp_path / 'jobs'}", f"--out={tmp_path / 'all'}")[0] == 0
+    merged = report_files(tmp_path / "all")
+    assert len(merged) > 90 and merged.items() <= report_files(out).items()
+
+
+def test_the_recipes_and_the_pilots_fill_their_tables(cli, whole, tmp_path):
+    names = "--unit=adagrad-seed0,pilot-oracle-state-seed0"
+    flags = [*FEW_STEPS, *FEW_ROWS, "--tables=recipes,pilots", names, f"--out={tmp_path}"]
+    assert cli("reproduce", *flags)[0] == 0
+    _, adagrad, oracle = (tmp_path / "results" / "variants.csv").read_text().splitlines()
+    assert adagrad.startswith("adagrad,0,1,adagrad,") and adagrad.endswith(",test,4")
+    assert oracle.startswith("pilot-oracle-state,0,1,adam,,,,,,0.")
 
 
 def test_a_run_that_blows_up_is_flagged_and_the_report_is_written(cli, eagerly, tmp_path):
     flags = [*FEW_STEPS, *FEW_ROWS, "--tables=IV", f"--out={tmp_path}", "--learning_rate=1e39"]
     assert cli("reproduce", *flags)[0] == 0
-    assert "| deats-seed0 | flagged: " in (tmp_path / "results.md").read_text("utf-8")
+    assert "| deats-seed0 | 400 | flagged: " in (tmp_path / "results/details.md").read_text("utf-8")
 
 
 def test_killed_and_run_again_it_gives_the_same_report(tmp_path):

@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import keras
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
-from tensorboard.util.tensor_util import make_ndarray
 
 from data_pipeline.errors import UserError
 from data_pipeline.files import PARTIAL
@@ -22,8 +20,6 @@ from experiments.training import checkpoints, devices, loop, start
 from experiments.training.run_folder import RunFolder
 from experiments.training.schedule import Progress
 from experiments.training.updater import make_optimizer
-
-_LOSS = "likelihood_loss"
 
 
 def train(run: Run, deadline: float) -> None:
@@ -46,7 +42,9 @@ def train(run: Run, deadline: float) -> None:
         if progress := _finished(run):
             if not folder.model.exists():
                 folder.keep(model)  # a fork that never beat its trunk's best
-            loss = _last_loss(run, progress.best_loss) if run.abstractive else progress.best_loss
+            loss = progress.best_loss
+            if run.abstractive and progress.history:  # a run of the first release has none
+                loss = progress.history[-1]["likelihood_loss"]
             store.save(run.outcome, loss=loss, dropped=progress.dropped)
 
 
@@ -73,6 +71,7 @@ def adopt(run: Run, source: Path) -> None:
     partial = run.folder.with_name(PARTIAL + run.name)
     shutil.rmtree(partial, ignore_errors=True)
     shutil.copytree(source, partial, ignore=shutil.ignore_patterns(run.results.name))
+    RunFolder(run.folder).config()  # refuses to replace a model whose checkpoints were deleted
     run.fork.unlink(missing_ok=True)  # it was another run's
     shutil.rmtree(run.folder, ignore_errors=True)  # a start that left no checkpoint
     partial.rename(run.folder)
@@ -80,7 +79,6 @@ def adopt(run: Run, source: Path) -> None:
 
 def load(run: Run) -> Any:
     """The weights that are tabulated: an abstractive model's last, and an extractor's best."""
-    devices.default_strategy()  # which cannot set up the GPUs once a model has used them
     if run.abstractive:
         return _last(run.folder.resolve(), run.outcome.stat().st_mtime_ns)
     return models.load(str(run.folder))
@@ -112,14 +110,3 @@ def _finished(run: Run) -> Progress | None:
 
 def _checkpoint(run: Run, step: int) -> Path:
     return checkpoints.path_of(RunFolder(run.folder).checkpoints, step)
-
-
-def _last_loss(run: Run, best: float) -> float:
-    """The last step's validation loss without the coverage term; `best` if the logs are gone."""
-    logs = RunFolder(run.folder).logs / "validation"
-    if logs.is_dir():
-        log = EventAccumulator(str(logs), {"tensors": 0}, purge_orphaned_data=False).Reload()
-        for event in log.Tensors(_LOSS) if _LOSS in log.Tags()["tensors"] else []:
-            if event.step == run.settings.steps:
-                return float(make_ndarray(event.tensor_proto))
-    return best

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from data_pipeline.errors import UserError
 from experiments.allocator import keep_freed_memory
-from experiments.reproduce.tasks import Task
+from experiments.reproduce.work.tasks import Task
 
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
 

@@ -26,7 +26,7 @@ def adopt(study: Study, variant: str, source: Path) -> None:
             f"{source} is at step {progress.step} of {run.settings.steps}: expected a finished run"
         )
     if not run.step:
-        from experiments.reproduce import training
+        from experiments.reproduce.work import training
 
         training.adopt(run, source)
     elif not filecmp.cmp(_newest(source), _newest(run.folder)):

@@ -17,9 +17,11 @@ from data_pipeline.corpus import Split
 from data_pipeline.errors import InputWarning
 from data_pipeline.rouge import stemmed_words
 from data_pipeline.text import tokenize_summary
+from data_pipeline.vocabulary import RESERVED, UNK
+from experiments import models
 from experiments.evaluation import summaries as evaluation
 from experiments.evaluation import summary_output
-from experiments.reproduce import store, systems
+from experiments.reproduce import store
 from experiments.reproduce.runs import Run
 from experiments.reproduce.systems import System
 
@@ -48,7 +50,7 @@ class Testbed:
 
 
 @dataclasses.dataclass(frozen=True)
-class Decoding:
+class DecodingJob:
     """`system` on `testbed`. `stage_length` is K, if it is not the protocol's own."""
 
     system: Run | System
@@ -80,13 +82,13 @@ class Decoding:
         return [json.loads(line)["summary"] for line in self.lines()]
 
 
-def decode(decoding: Decoding, deadline: float) -> None:
+def decode(job: DecodingJob, deadline: float) -> None:
     """Goes on with the summaries until `deadline`, and scores them once there are all."""
-    rows, lines = decoding.testbed.rows, decoding.lines()
+    rows, lines = job.testbed.rows, job.lines()
     if len(lines) < len(rows):
-        summarize, ids = _summarizer(decoding), rows.ids()
-        decoding.summaries.parent.mkdir(parents=True, exist_ok=True)
-        with decoding.summaries.open("a", 1, "utf-8", "backslashreplace", "\n") as file:
+        summarize, ids = _summarizer(job), rows.ids()
+        job.summaries.parent.mkdir(parents=True, exist_ok=True)
+        with job.summaries.open("a", 1, "utf-8", "backslashreplace", "\n") as file:
             file.truncate(sum(len(line) + 1 for line in lines))
             for start in range(len(lines), len(rows), CHUNK):
                 if time.time() >= deadline:
@@ -94,22 +96,22 @@ def decode(decoding: Decoding, deadline: float) -> None:
                 summaries = summarize(rows.select(np.arange(len(rows))[start : start + CHUNK]))
                 for name, sentences in zip(ids[start : start + CHUNK], summaries, strict=True):
                     print(summary_output.json_line(name, sentences, file), file=file)
-    _score(decoding)
+    _score(job)
 
 
-def _summarizer(decoding: Decoding) -> Callable[[Split], list[Sequence[str]]]:
+def _summarizer(job: DecodingJob) -> Callable[[Split], list[Sequence[str]]]:
     """A function from rows to the sentences of their summaries."""
-    system = decoding.system
+    system = job.system
     if isinstance(system, Run):
-        from experiments.reproduce import training
+        from experiments.reproduce.work import training
 
         model = training.load(system)
     elif given := system.given:
         return lambda rows: [_sentences(given[number]) for number in rows.numbers.tolist()]
     else:
-        model = systems.load(str(system.model))
+        model = models.load(str(system.model))
     return lambda rows: [
-        each.sentences for each in model.summarize([r.article for r in rows], **decoding.options)
+        each.sentences for each in model.summarize([r.article for r in rows], **job.options)
     ]
 
 
@@ -118,9 +120,9 @@ def _sentences(summary: str) -> list[str]:
     return [text.written(*bounds) for bounds in text.bounds]
 
 
-def _score(decoding: Decoding) -> None:
-    rows = decoding.testbed.rows
-    summaries = [evaluation.tokenized(text.split("\n")) for text in decoding.texts()]
+def _score(job: DecodingJob) -> None:
+    rows, texts = job.testbed.rows, job.texts()
+    summaries = [evaluation.tokenized(text.split("\n")) for text in texts]
     tokens = [list(itertools.chain.from_iterable(summary)) for summary in summaries]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", InputWarning)  # the report counts the empty summaries
@@ -130,19 +132,24 @@ def _score(decoding: Decoding) -> None:
                 rows,
                 byte_limit=limit or None,
                 scorer="builtin",
-                notes={"decoding": decoding.testbed.decoding},
+                notes={"decoding": job.testbed.decoding},
             )
-            for limit in decoding.testbed.byte_limits
+            for limit in job.testbed.byte_limits
         ]
     store.save(
-        decoding.scores,
+        job.scores,
         rouge=np.stack([each.per_document for each in scores]),  # [byte limits, D, 5, 3]
         signature=scores[0].signature,
         tokens=[len(each) for each in tokens],
         empty=(rows.article_lengths > 0) & [not any(map(stemmed_words, each)) for each in tokens],
+        unknown=[unknown_words(text) for text in texts],
         repeated_trigrams=[repeated_trigrams(each) for each in tokens],
         repeated_sentence=[len(set(map(tuple, each))) < len(each) for each in summaries],
     )
+
+
+def unknown_words(summary: str) -> int:
+    return summary.count(RESERVED[UNK])
 
 
 def repeated_trigrams(tokens: Sequence[str]) -> float:

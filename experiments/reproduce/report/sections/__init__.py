@@ -1,0 +1,1 @@
+"""The sections of the report: each turns results into tables and figures."""

@@ -1,0 +1,1 @@
+"""Planning a study, and training, decoding and measuring its runs."""
