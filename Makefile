@@ -4,7 +4,7 @@ DATA ?= tfds:cnn_dailymail
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
 
-.PHONY: demo test test-all lint benchmark
+.PHONY: demo test test-all lint benchmark results
 
 demo: $(READY)
 	$(BIN)/deats train --preset=tiny --data=demo --run=runs/demo
@@ -26,6 +26,10 @@ lint: $(READY)
 # Times deats beside its peers, which it installs into the cache.
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks --data=$(DATA)
+
+# Rebuilds docs/results.md from the study's units. It needs no corpus.
+results: $(READY)
+	$(BIN)/deats reproduce --merge=docs/results/units --out=build/results --pages=docs
 
 $(READY): setup.py
 	$(PYTHON) -m venv $(VENV)

@@ -1,6 +1,6 @@
 """A synthetic task that needs rereading, as a control that the secondary encoder can learn.
 
-An article says who rides which horse: `anna blaze . hugo comet . ...`. Its summary picks a rider
+An article says who rides which horse: `anna blaze . boris comet . ...`. Its summary picks a rider
 and a day at random, and then gives the town where that horse always goes on that day:
 `anna on monday | cork .` Attention can find the horse, but its context vector only reaches a linear
 output layer, which cannot combine the horse with the day. DEATS can reread for the horse once it
@@ -19,11 +19,13 @@ from data_pipeline.prepare import prepare
 
 ANSWER = 3  # the town's position in a summary, where the second stage opens
 SETTINGS = {  # changes to the `tiny` preset
-    "steps": 1500,
+    "steps": 2000,
     "batch_size": 32,
     "stage_length": ANSWER,
     "vocabulary_size": 50,
-    "learning_rate": 0.005,
+    "learning_rate": 0.01,
+    "decay_from": 0.7,
+    "init_range": 0.3,
     "initial_importance": 0.1,
     "bilinear_rate": 0.1,
     "source_length": 18,
@@ -31,9 +33,9 @@ SETTINGS = {  # changes to the `tiny` preset
     "rouge_size": 0,
 }
 _SIZES = {"train": 20_000, "validation": 200, "test": 1000}
-_RIDERS = "anna boris clara david elena felix greta hugo".split()
-_HORSES = "amber blaze comet dusty ember flint ginger hazel".split()
-_DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_RIDERS = "anna boris clara david elena felix".split()
+_HORSES = "amber blaze comet dusty".split()
+_DAYS = "monday tuesday wednesday thursday".split()
 _TOWNS = "avon bath cork derby ely fife goole hull".split()
 
 
@@ -50,8 +52,9 @@ def documents() -> Iterator[Document]:
     timetable = {(horse, day): generator.choice(_TOWNS) for horse in _HORSES for day in _DAYS}
     for split, size in _SIZES.items():
         for number in range(size):
-            horses = {rider: generator.choice(_HORSES) for rider in generator.sample(_RIDERS, 6)}
+            riders = generator.sample(_RIDERS, len(_RIDERS))
+            horses = {rider: generator.choice(_HORSES) for rider in riders}
             article = " ".join(f"{rider} {horse} ." for rider, horse in horses.items())
-            rider, day = generator.choice(list(horses)), generator.choice(_DAYS)
+            rider, day = generator.choice(riders), generator.choice(_DAYS)
             summary = f"{rider} on {day} {timetable[horses[rider], day]} ."
             yield Document(f"{split}-{number}", article, (summary,), "lookup", split)
