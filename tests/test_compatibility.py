@@ -199,3 +199,13 @@ def test_a_run_of_version_1_loads_and_resumes_in_another_place(cli, tmp_path, na
     status, _, error = cli("train", f"--data={corpus.folder}", f"--run={run}")
     assert status == 0 and "resuming at step 1" in error
     assert loss() == pytest.approx(after, abs=1e-3)
+
+
+def test_an_old_run_keeps_its_reading_of_eq_9_under_a_preset_that_has_another(cli, tmp_path):
+    stored = shutil.copytree(STORED / "1", tmp_path / "moved")
+    settings = json.loads((stored / "deats" / "config.json").read_text())["settings"]
+    command = ["train", f"--data={stored / 'corpus'}", f"--run={stored / 'deats'}", "--preset=cpu"]
+    command += [f"--{name}={value}" for name, value in settings.items()]
+    assert "was started with 'input'" in cli(*command, "--secondary_into=state")[2]
+    assert "resuming at step 1" in cli(*command)[2]
+    assert deats.load(stored / "deats").settings.secondary_into == "input"

@@ -76,3 +76,12 @@ def test_a_layer_is_rebuilt_from_its_config(layer):
     plain = [name for name, x in vars(original).items() if isinstance(x, int | float)]
     assert type(copy) is type(original)
     assert [getattr(copy, name) for name in plain] == [getattr(original, name) for name in plain]
+
+
+def test_uniform_attention_is_the_mean_of_the_real_sentences():
+    states = np.random.default_rng(0).random((1, 3, 5), "f")
+    document, attention = layers.SelfAttention(7, 4, uniform=True)(
+        states, np.array([[1, 1, 0]], bool)
+    )
+    np.testing.assert_allclose(attention[0], [[0.5, 0.5, 0]] * 3)
+    np.testing.assert_allclose(document[0, 0], states[0, :2].mean(axis=0), atol=1e-6)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
+from data_pipeline import UserError
 from data_pipeline.vocabulary import START, UNK
 from deats.decoding.search import Search
 
@@ -80,11 +81,19 @@ def paper(model, source, target):
         if on.secondary_encoder and i % on.stage_length == 0:
             if i and on.decoded_content:
                 c_d = squashed(model.decoder.summarizer, np.mean(h_d[1:], 0))  # Eq. 8
-            alphas.append([importance(model.importance_weights, h, c_p, c_d) for h in h_p])
+            if on.importance == "learned":
+                alphas.append([importance(model.importance_weights, h, c_p, c_d) for h in h_p])
+            elif on.importance == "constant":
+                alphas.append([on.initial_importance] * len(source))
+            else:
+                alphas.append([each in target[i : i + on.stage_length] for each in source])
             h_s, gru_s = zero, gru_of(model.secondary_encoder.cell.gru)
             for x_t, alpha in zip(x, alphas[-1], strict=True):
                 h_s = (1 - alpha) * h_s + alpha * gru_s(x_t, h_s)  # Eq. 5
-        h_d.append(gru_of(model.decoder.cell)(y, h_d[-1], h_s))  # Eq. 9
+        if len(h_s) and on.secondary_into == "state":  # Eq. 9
+            h_d.append(gru_of(model.decoder.cell)(y, array(model.decoder.w_m) @ cat(h_d[-1], h_s)))
+        else:
+            h_d.append(gru_of(model.decoder.cell)(y, h_d[-1], h_s))
 
         query = array(attention.w_a) @ h_d[-1 if on.attention_query == "current" else -2]
         c_v = sum(attentions, np.zeros(len(x))) * on.coverage  # Eq. 14
@@ -135,6 +144,8 @@ VARIANTS = {
     "without DEM and RAM": {"secondary_encoder": False, "coverage": False},
     "without all": {"pointer": False, "secondary_encoder": False, "coverage": False},
     "without coverage, older query": {"coverage": False, "attention_query": "previous"},
+    "h^s_m in the state": {"secondary_into": "state", "attention_query": "previous"},
+    "constant α": {"importance": "constant", "initial_importance": 0.3},
     "tied, one stage": {"bottleneck_size": 3, "tied_embeddings": True, "stage_length": 100},
 }
 
@@ -142,6 +153,8 @@ VARIANTS = {
 @pytest.mark.parametrize("changes", VARIANTS.values(), ids=VARIANTS)
 def test_teacher_forcing_and_decoding_both_give_the_papers_numbers(small_model, batch, changes):
     model = small_model(**changes)
+    if hasattr(model.decoder, "w_m"):  # which starts by ignoring h^s_m
+        model.decoder.w_m.assign(np.random.default_rng(0).normal(size=(10, 5)))
     losses, output = model.losses_of(batch, 0.0)["loss"], model(batch)
     decoded = step_by_step(model, batch)
     np.testing.assert_allclose(decoded.sum(2), 1, atol=1e-5)
@@ -167,3 +180,21 @@ def test_with_its_extra_rows_and_w_d_zero_it_is_the_model_without_dual_encoding(
     np.testing.assert_allclose(
         dual(batch).log_probability, single(batch).log_probability, atol=1e-5
     )
+
+
+def test_with_h_s_m_in_the_state_it_starts_as_the_model_without_dual_encoding(small_model, batch):
+    dual, single = small_model(secondary_into="state"), small_model(secondary_encoder=False)
+    w_g = dual.pointer_generator.w_g
+    w_g.assign(np.hstack([w_g[:-5], np.zeros(5)]))
+    np.testing.assert_allclose(
+        dual(batch).log_probability, single(batch).log_probability, atol=1e-5
+    )
+
+
+def test_oracle_alpha_is_open_on_the_next_words_and_cannot_summarize(small_model, batch):
+    model = small_model(importance="oracle", rouge_size=0)
+    assert model(batch).importance[1, :2, :4].numpy().tolist() == [[1, 1, 0, 1], [0, 0, 0, 0]]
+    loss, *_ = paper(model, *(ids[0].numpy() for ids in batch))
+    assert model.losses_of(batch, 0.0)["loss"][0].numpy() == pytest.approx(loss, abs=1e-5)
+    with pytest.raises(UserError, match="cannot summarize"):
+        model.summarize("a b c d e f . " * 20)
