@@ -1,10 +1,10 @@
 """A synthetic task that needs rereading, as a control that the secondary encoder can learn.
 
-An article says who rides which horse: `anna blaze . boris comet . ...`. Its summary picks a rider
-and a day at random, and then gives the town where that horse always goes on that day:
-`anna on monday | cork .` Attention can find the horse, but its context vector only reaches a linear
-output layer, which cannot combine the horse with the day. DEATS can reread for the horse once it
-has written the rider, and hand it to the decoder's GRU.
+An article gives each of eight letters a digit: `c2 a0 h3 ...`. Its summary picks a letter and a
+day at random, and then names the town that a fixed timetable has for that letter's digit on that
+day: `c on monday | cork .` Attention can find the digit, but its context vector only reaches a
+linear output layer, which cannot combine the digit with the day. DEATS can reread for the digit
+once it has written the letter, and hand it to the decoder's GRU.
 """
 
 import random
@@ -19,22 +19,22 @@ from data_pipeline.prepare import prepare
 
 ANSWER = 3  # the town's position in a summary, where the second stage opens
 SETTINGS = {  # changes to the `tiny` preset
-    "steps": 2000,
-    "batch_size": 32,
+    "steps": 800,
+    "batch_size": 128,
+    "hidden_size": 24,
     "stage_length": ANSWER,
-    "vocabulary_size": 50,
+    "vocabulary_size": 70,
     "learning_rate": 0.01,
     "decay_from": 0.7,
     "init_range": 0.3,
     "initial_importance": 0.1,
     "bilinear_rate": 0.1,
-    "source_length": 18,
+    "source_length": 8,
     "coverage": False,
     "rouge_size": 0,
 }
-_SIZES = {"train": 20_000, "validation": 200, "test": 1000}
-_RIDERS = "anna boris clara david elena felix".split()
-_HORSES = "amber blaze comet dusty".split()
+_SIZES = {"train": 10_000, "validation": 200, "test": 1000}
+_LETTERS, _DIGITS = "abcdefgh", "0123"
 _DAYS = "monday tuesday wednesday thursday".split()
 _TOWNS = "avon bath cork derby ely fife goole hull".split()
 
@@ -49,12 +49,12 @@ def corpus(folder: Path) -> Corpus:
 
 def documents() -> Iterator[Document]:
     generator = random.Random(0)
-    timetable = {(horse, day): generator.choice(_TOWNS) for horse in _HORSES for day in _DAYS}
+    timetable = {(digit, day): generator.choice(_TOWNS) for digit in _DIGITS for day in _DAYS}
     for split, size in _SIZES.items():
         for number in range(size):
-            riders = generator.sample(_RIDERS, len(_RIDERS))
-            horses = {rider: generator.choice(_HORSES) for rider in riders}
-            article = " ".join(f"{rider} {horse} ." for rider, horse in horses.items())
-            rider, day = generator.choice(riders), generator.choice(_DAYS)
-            summary = f"{rider} on {day} {timetable[horses[rider], day]} ."
+            letters = generator.sample(_LETTERS, len(_LETTERS))
+            digits = {letter: generator.choice(_DIGITS) for letter in letters}
+            article = " ".join(letter + digits[letter] for letter in letters)
+            letter, day = generator.choice(letters), generator.choice(_DAYS)
+            summary = f"{letter} on {day} {timetable[digits[letter], day]} ."
             yield Document(f"{split}-{number}", article, (summary,), "lookup", split)

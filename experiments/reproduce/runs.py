@@ -8,6 +8,7 @@ from typing import Any
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError
 from data_pipeline.files import read_record
+from data_pipeline.run_layout import RunLayout
 from experiments.reproduce import lookup, store
 from experiments.reproduce.units import FREE_SETTINGS
 from experiments.reproduce.variants import EXTRACTIVE, LOOKUP, VARIANTS
@@ -91,7 +92,7 @@ class Run:
         progress = latest(folder)
         if not progress and not (folder / self.outcome.relative_to(self.folder)).exists():
             return
-        config = read_record(folder / "config.json")
+        config = read_record(RunLayout(folder).config_file)
         if config.get("corpus") != self.corpus.fingerprint:
             raise UserError(f"{folder} was trained on another corpus than --data")
         # The validations choose an extractor's weights, and only watch an abstractive model's.
@@ -121,4 +122,4 @@ class Run:
 
 def latest(folder: Path) -> Progress | None:
     """Where a run stands, by its newest whole checkpoint."""
-    return checkpoints.latest(folder / "checkpoints")
+    return checkpoints.latest(RunLayout(folder).checkpoints)

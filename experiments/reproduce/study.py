@@ -9,9 +9,9 @@ from typing import Any
 
 from data_pipeline.corpus import Corpus, Split
 from data_pipeline.errors import UserError
+from data_pipeline.readers.datasets import duc_protocol
 from data_pipeline.sampling import check_publishers, of_publishers
 from experiments import models
-from data_pipeline.readers.datasets.duc_protocol import DUC_INPUTS
 from experiments.reproduce import lookup, store, systems
 from experiments.reproduce.runs import Run
 from experiments.reproduce.units import Design
@@ -171,7 +171,7 @@ class Study:
     @functools.cached_property
     def duc_test(self) -> Testbed | None:
         rows = self.duc.split(None).sample(self.limit) if self.duc else None
-        return Testbed("duc", rows, "duc", byte_limits=(75,)) if rows else None
+        return Testbed("duc", rows, "duc", byte_limits=(duc_protocol.BYTE_LIMIT,)) if rows else None
 
     # What is measured.
 
@@ -216,7 +216,7 @@ class Study:
             "has_labels": bool(aes_training) and aes_training[0].labels is not None,
             "duc": duc.key if duc else "",
             "duc_rows": len(duc.rows) if duc else 0,
-            "duc_inputs": DUC_INPUTS.get(duc.rows.publishers[0], "") if duc else "",
+            "duc_inputs": duc_protocol.DUC_INPUTS.get(duc.rows.publishers[0], "") if duc else "",
         }
         return Design(
             preset=self.preset,

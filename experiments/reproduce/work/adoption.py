@@ -5,6 +5,7 @@ from pathlib import Path
 
 from data_pipeline.errors import UserError
 from data_pipeline.files import read_record
+from data_pipeline.run_layout import RunLayout
 from experiments.reproduce.runs import latest
 from experiments.reproduce.study import Study
 from experiments.reproduce.variants import VARIANTS
@@ -17,7 +18,7 @@ def adopt(study: Study, variant: str, source: Path) -> None:
         raise UserError(f"--adopt names {variant!r}: expected one of {', '.join(VARIANTS)}")
     if not (progress := latest(source)):
         raise UserError(f"--adopt names {source}, which has no checkpoint: expected a run folder")
-    seed = read_record(source / "config.json")["settings"]["seed"]
+    seed = read_record(RunLayout(source).config_file)["settings"]["seed"]
     seeds = study.seeds_of(variant)
     run = study.run(variant, seed=seed if seed in seeds else seeds[0])
     run.check(source)
@@ -34,4 +35,4 @@ def adopt(study: Study, variant: str, source: Path) -> None:
 
 
 def _newest(run: Path) -> Path:
-    return newest_first(run / "checkpoints")[0]
+    return newest_first(RunLayout(run).checkpoints)[0]

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import hashlib
-import itertools
 import json
 import time
 import warnings
@@ -15,12 +14,11 @@ import numpy as np
 
 from data_pipeline.corpus import Split
 from data_pipeline.errors import InputWarning
-from data_pipeline.rouge import stemmed_words
+from data_pipeline.rouge.words import has_words
 from data_pipeline.text import tokenize_summary
-from data_pipeline.vocabulary import RESERVED, UNK
 from experiments import models
-from experiments.evaluation import summaries as evaluation
 from experiments.evaluation import summary_output
+from experiments.evaluation.evaluate import evaluate
 from experiments.reproduce import store
 from experiments.reproduce.runs import Run
 from experiments.reproduce.systems import System
@@ -121,38 +119,19 @@ def _sentences(summary: str) -> list[str]:
 
 
 def _score(job: DecodingJob) -> None:
-    rows, texts = job.testbed.rows, job.texts()
-    summaries = [evaluation.tokenized(text.split("\n")) for text in texts]
-    tokens = [list(itertools.chain.from_iterable(summary)) for summary in summaries]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", InputWarning)  # the report counts the empty summaries
-        scores = [
-            evaluation.score(
-                summaries,
-                rows,
-                byte_limit=limit or None,
-                scorer="builtin",
-                notes={"decoding": job.testbed.decoding},
-            )
-            for limit in job.testbed.byte_limits
-        ]
+    testbed, summaries = job.testbed, [text.split("\n") for text in job.texts()]
+    with warnings.catch_warnings(action="ignore", category=InputWarning):  # `empty` counts those
+        first, *others = (
+            evaluate(summaries, testbed.rows, byte_limit=limit, decoding=testbed.decoding)
+            for limit in testbed.byte_limits
+        )
     store.save(
         job.scores,
-        rouge=np.stack([each.per_document for each in scores]),  # [byte limits, D, 5, 3]
-        signature=scores[0].signature,
-        tokens=[len(each) for each in tokens],
-        empty=(rows.article_lengths > 0) & [not any(map(stemmed_words, each)) for each in tokens],
-        unknown=[unknown_words(text) for text in texts],
-        repeated_trigrams=[repeated_trigrams(each) for each in tokens],
-        repeated_sentence=[len(set(map(tuple, each))) < len(each) for each in summaries],
+        rouge=np.stack([x.scores.per_document for x in (first, *others)]),  # [limits, D, 5, 3]
+        signature=first.scores.signature,
+        tokens=first.token_counts,
+        empty=(testbed.rows.article_lengths > 0) & [not has_words(x) for x in first.summaries],
+        unknown=first.unknown_counts,
+        repeated_trigrams=first.repeated_trigrams,
+        repeated_sentence=first.repeated_sentence,
     )
-
-
-def unknown_words(summary: str) -> int:
-    return summary.count(RESERVED[UNK])
-
-
-def repeated_trigrams(tokens: Sequence[str]) -> float:
-    """The share of a summary's trigrams that came earlier in it."""
-    trigrams = list(zip(tokens, tokens[1:], tokens[2:], strict=False))
-    return 1 - len(set(trigrams)) / len(trigrams) if trigrams else 0.0

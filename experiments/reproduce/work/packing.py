@@ -1,6 +1,5 @@
 """Packs the records of a study's folder into units, without what is large or quotes text."""
 
-import json
 import platform
 from collections.abc import Sequence
 from importlib import metadata
@@ -9,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from data_pipeline.vocabulary import RESERVED, UNK
 from experiments.reproduce import store, units
 from experiments.reproduce.runs import Run, latest
 from experiments.reproduce.study import Study
 from experiments.reproduce.systems import System
 from experiments.reproduce.units import Record, Unit
 from experiments.reproduce.variants import VARIANTS
-from experiments.reproduce.work import decodings, plan
+from experiments.reproduce.work import plan
 from experiments.reproduce.work.tasks import Task
 
 _ARTICLES_DRAWN = 3
@@ -101,7 +101,7 @@ def _scores(record: Record, task: Task) -> Record:
     if "unknown" not in record:  # a folder of version 1 did not count them
         file = task.record.with_suffix(".jsonl")
         lines = file.read_bytes().splitlines() if file.exists() else []
-        counts = [decodings.unknown_words(json.loads(line)["summary"]) for line in lines]
+        counts = [line.count(RESERVED[UNK].encode()) for line in lines]
         record["unknown"] = np.array(counts or np.full(len(record["tokens"]), np.nan))
     rouge = np.rint(np.moveaxis(record["rouge"], 1, -1) * units.SCORE_SCALE).astype(np.uint16)
     return record | {"rouge": np.ascontiguousarray(rouge)}

@@ -1,8 +1,6 @@
 import math
 import time
 
-import pytest
-
 from data_pipeline import UserError
 from experiments.reproduce import store
 from experiments.reproduce.work import decodings, plan, workers
@@ -81,11 +79,6 @@ def test_a_decoding_resumes_from_its_last_whole_chunk(made_up, monkeypatch):
     decodings.decode(decoding, math.inf)
     assert decoding.summaries.read_bytes() == b"".join([kept, *whole[1:]])
     assert store.load(decoding.scores)["repeated_sentence"].nonzero()[0].tolist() == [0]
-
-
-@pytest.mark.parametrize(("text", "share"), [("", 0), ("a b c d", 0), ("a b c a b c", 1 / 4)])
-def test_a_trigram_is_repeated_if_it_came_earlier(text, share):
-    assert decodings.repeated_trigrams(text.split()) == share
 
 
 def test_a_refused_task_holds_back_only_those_that_need_it(made_up, tmp_path):

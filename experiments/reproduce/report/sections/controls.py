@@ -60,11 +60,11 @@ def _lookup(results: Results) -> Table:
         for name, variant in variants.LOOKUP.items()
     ]
     notes = [
-        "A synthetic article says who rides which horse. Its summary names a rider and a day at "
-        "random, and then the town where that horse always goes on that day. Attention can find "
-        "the horse, but only the secondary encoder can hand it to the decoder's GRU, to be "
-        "combined with the day. The task was designed for DEATS to win, so it tests our code and "
-        "not the paper."
+        "A synthetic article gives each of eight letters a digit. Its summary names a letter and "
+        "a day at random, and then the town that a fixed timetable has for that letter's digit on "
+        "that day. Attention can find the digit, but only the secondary encoder can hand it to "
+        "the decoder's GRU, to be combined with the day. The task and its settings were tuned "
+        "until DEATS learned it, so it tests our code and not the paper."
     ]
     header = ["Model", "Seeds", "Probability of the right town, %"]
     return Table("lookup", "A task that needs rereading", header, rows, notes)

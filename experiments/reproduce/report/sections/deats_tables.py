@@ -7,6 +7,7 @@ from functools import partial
 import matplotlib.figure
 import numpy as np
 
+from data_pipeline.readers.datasets import duc_protocol
 from experiments.reproduce import variants
 from experiments.reproduce.report import claims, published
 from experiments.reproduce.report.estimates import Interval, intervals
@@ -119,7 +120,7 @@ def _table_ii(results: Results) -> Table:
         inputs = data["duc_inputs"] or "texts that are not DUC 2004's"
         note = (
             f"On {data['duc_rows']:,} inputs: {inputs}. DEATS is Table I's model, which was never "
-            "trained on headlines, decoded at K = 10 to at most 30 tokens."
+            f"trained on headlines, with {duc_protocol.DESCRIPTION}."
         )
     title = "Table II. ROUGE recall at 75 bytes on DUC 2004"
     return Table("table-II", title, ["Method", *COLUMNS], rows, [note])
