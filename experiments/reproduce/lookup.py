@@ -8,6 +8,7 @@ once it has written the letter, and hand it to the decoder's GRU.
 """
 
 import random
+import string
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,24 +18,24 @@ from data_pipeline.corpus import MANIFEST, Corpus
 from data_pipeline.documents import Document
 from data_pipeline.prepare import prepare
 
-ANSWER = 3  # the town's position in a summary, where the second stage opens
+ANSWER = 5  # the town's position in a summary, where the second stage opens
 SETTINGS = {  # changes to the `tiny` preset
-    "steps": 800,
-    "batch_size": 128,
+    "steps": 1600,
+    "batch_size": 64,
     "hidden_size": 24,
     "stage_length": ANSWER,
-    "vocabulary_size": 70,
-    "learning_rate": 0.01,
+    "vocabulary_size": 150,
+    "learning_rate": 0.007,
     "decay_from": 0.7,
     "init_range": 0.3,
     "initial_importance": 0.1,
-    "bilinear_rate": 0.1,
-    "source_length": 8,
+    "bilinear_rate": 0.05,
+    "source_length": 26,
     "coverage": False,
     "rouge_size": 0,
 }
-_SIZES = {"train": 10_000, "validation": 200, "test": 1000}
-_LETTERS, _DIGITS = "abcdefgh", "0123"
+_SIZES = {"train": 20_000, "validation": 200, "test": 1000}
+_LETTERS, _DIGITS = string.ascii_lowercase, "0123"
 _DAYS = "monday tuesday wednesday thursday".split()
 _TOWNS = "avon bath cork derby ely fife goole hull".split()
 
@@ -52,9 +53,10 @@ def documents() -> Iterator[Document]:
     timetable = {(digit, day): generator.choice(_TOWNS) for digit in _DIGITS for day in _DAYS}
     for split, size in _SIZES.items():
         for number in range(size):
-            letters = generator.sample(_LETTERS, len(_LETTERS))
+            count = generator.randint(1, len(_LETTERS)) if split == "train" else len(_LETTERS)
+            letters = generator.sample(_LETTERS, count)
             digits = {letter: generator.choice(_DIGITS) for letter in letters}
             article = " ".join(letter + digits[letter] for letter in letters)
             letter, day = generator.choice(letters), generator.choice(_DAYS)
-            summary = f"{letter} on {day} {timetable[digits[letter], day]} ."
+            summary = f"{(letter + ' ') * (ANSWER - 1)}{day} {timetable[digits[letter], day]} ."
             yield Document(f"{split}-{number}", article, (summary,), "lookup", split)
