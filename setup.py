@@ -33,7 +33,7 @@ setup(
         "protobuf>=6.33.6",  # TensorBoard 2.22 declares less than it needs
         "pyarrow>=16",
         "pyrouge==0.1.3",
-        "rich>=13.7",
+        "rich>=14.3",  # before that, a hidden progress bar prints a blank line
         "scipy>=1.13",
         "tensorboard>=2.22",
         "tensorflow>=2.22,<3",

@@ -87,12 +87,12 @@ def test_the_last_short_batch_is_kept():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"steps": 0}, "--steps is 0: expected 1 or more"),
+        ({"steps": 0}, "`steps` is 0: expected 1 or more"),
         ({"steps": 2.5}, "expected a whole number"),
-        ({"learning_rate": float("nan")}, "--learning_rate is nan"),
+        ({"learning_rate": float("nan")}, "`learning_rate` is nan"),
         ({"optimizer": "sgd"}, "expected one of adagrad, adam"),
         ({"publishers": "cnn:lots"}, "expected NAME or NAME:WEIGHT"),
-        ({"colour": "red"}, "--colour does not apply"),
+        ({"colour": "red"}, "`colour` does not apply"),
     ],
 )
 def test_a_wrong_setting_is_refused_by_name(change, message):

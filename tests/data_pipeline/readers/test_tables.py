@@ -117,7 +117,7 @@ def test_files_of_another_format_are_named(tmp_path, write, corpus):
 def test_flags_name_unusual_columns(write, corpus, refusal):
     path = write("rows.csv", "Field Report;Gist\nA b.;A\n")
     assert "'Field Report', 'Gist'): name the right one with `article_column`" in refusal(path)
-    assert "--highlights_column" in refusal(path, article_column="field_report")
+    assert "`highlights_column`" in refusal(path, article_column="field_report")
     (document,) = corpus(path, article_column="field_report", highlights_column="GIST")
     assert (document.article, document.references) == ("A b.", ("A",))
 
