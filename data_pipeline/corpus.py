@@ -142,6 +142,7 @@ class Corpus:
                 str.split(tokens, " ") if tokens else [],
                 np.frombuffer(spans, "<i4").reshape(-1, 2),
                 np.frombuffer(ends, "<i4").tolist(),
+                raw=json.loads(lists[-1]) is None,  # labels come with their own sentences
             )
             return Row(row_id, publisher, article, *map(json.loads, lists))
 

@@ -1,0 +1,83 @@
+"""Finds the sentences of real prose, where the tokenizer's rules for news fall short."""
+
+import itertools
+import re
+import statistics
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from data_pipeline.text import Text
+from data_pipeline.text.sentences import STOPS, is_cased, sentence_ends
+from data_pipeline.text.tokenized import stopped
+from data_pipeline.text.tokenizer import TITLES, scan
+
+_ABBREVIATIONS = frozenset(
+    "al appx asst atty ave cf dist eds eq eqn eqs esp excl figs govt hwy ibid incl intl mfg mgr "
+    "mme natl pp resp rte secs ste tbl viz vols".split()
+)
+# These are words or names too, and abbreviations only before a number.
+_BEFORE_A_NUMBER = frozenset(
+    "alg app apt art avg ca ch chap cl def ed est ex ext jul jun mar max min nos op para pg pt ref "
+    "refs reg rm sec sect stat tab tel thm ver".split()
+)
+# Other scripts' marks, as the tokens that the sentence rules know.
+_MARKS = {**dict.fromkeys("।॥۔։።．｡", "。"), "؟": "?", "」": ")", "』": ")"}
+
+_ENDLESS = 100  # tokens
+_PASSAGE = range(15, 36)  # tokens, in which text without punctuation is cut
+_OPENERS = "okay so now anyway first next finally but however because then we i they the it".split()
+
+
+def split(paragraphs: Sequence[str]) -> tuple[Text, list[int], bool]:
+    """The paragraphs as one text, the paragraph of each sentence, and whether ends were guessed."""
+    source = "\n\n".join(paragraphs)
+    tokens, spans = _with_abbreviations(*scan(source))
+    starts = np.cumsum([0, *(len(paragraph) + 2 for paragraph in paragraphs)])
+    edges, cased = np.searchsorted(spans[:, 0], starts).tolist(), is_cased(source)
+    ends = [
+        start + end
+        for start, stop in itertools.pairwise(edges)
+        if start < stop
+        for end in sentence_ends(source, tokens[start:stop], spans.data[start:stop], cased)
+    ]
+    guessed = list(_passage_ends(tokens, ends))
+    ends = sorted(ends + guessed)
+    owners = (np.searchsorted(edges, ends) - 1).tolist()
+    return stopped(Text(source, tokens, spans, ends)), owners, bool(guessed)
+
+
+def ends_in_abbreviation(line: str) -> bool:
+    last = re.split(r"[\s(]", line[-12:])[-1].lower()
+    return last in TITLES or last[:-1] in _ABBREVIATIONS or bool(re.fullmatch(r"([a-z]\.)+", last))
+
+
+def _with_abbreviations(
+    tokens: list[str], spans: NDArray[np.int32]
+) -> tuple[list[str], NDArray[np.int32]]:
+    """Makes one token of `al` and its full stop, so that no model takes that for an end."""
+    kept = np.ones(len(tokens), bool)
+    for i in [i for i, token in enumerate(tokens[1:-1], 1) if token == "."]:
+        word, following = tokens[i - 1], tokens[i + 1]
+        numbered = word in _BEFORE_A_NUMBER and (following[0].isdigit() or following in "$£€(")
+        known = word in _ABBREVIATIONS and (word != "al" or tokens[i - 2] in ("et", "."))
+        if (known or numbered) and spans[i - 1, 1] == spans[i, 0]:
+            tokens[i - 1], spans[i - 1, 1], kept[i] = f"{word}.", spans[i, 1], False
+    return list(itertools.compress(map(_MARKS.get, tokens, tokens), kept.tolist())), spans[kept]
+
+
+def _passage_ends(tokens: list[str], ends: list[int]) -> Iterator[int]:
+    """Where to cut text that has no punctuation: before the likeliest opening word in reach."""
+    bounds = list(itertools.pairwise([0, *ends]))
+    throughout = bool(ends) and statistics.median(end - start for start, end in bounds) > _ENDLESS
+    for start, end in bounds:
+        if end - start <= _ENDLESS or not (throughout or tokens[end - 1].isalnum()):
+            continue
+        if 50 * sum(token in STOPS or token in ",;" for token in tokens[start:end]) > end - start:
+            continue  # it is punctuated, and merely long
+        while end - start > _PASSAGE.stop + _PASSAGE.start // 2:
+            reach = [start + length for length in reversed(_PASSAGE)]
+            start = min(reach, key=lambda i: [*_OPENERS, tokens[i]].index(tokens[i]))
+            start -= tokens[start - 1] in ("and", "okay", "so")
+            yield start
