@@ -38,6 +38,7 @@ setup(
         "tensorboard>=2.22",
         "tensorflow>=2.22,<3",
         "tensorflow-datasets>=4.9.10",
+        "webvtt-py>=0.6",
     ],
     # TensorFlow has wheels for Linux, Windows and Apple silicon, but not for Intel Macs.
     # `gpu` and `gtx1080` install on Linux alone, and the other extras wherever TensorFlow does.

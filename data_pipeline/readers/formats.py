@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from data_pipeline.documents import Document
-from data_pipeline.readers import prose
+from data_pipeline.readers import messages, prose
 from data_pipeline.readers.datasets import duc, neuralsum, pointer_generator, stories
 from data_pipeline.readers.inputs import Source
 from data_pipeline.readers.tables import csv_rows, json_rows, parallel_files, parquet_rows
@@ -56,5 +56,13 @@ FORMATS = (
     ),
     Format("PDF", prose.single(prose.pdf), r".*\.pdf", start=b"%PDF-", corpus=False),
     Format("Word", prose.single(prose.word), r".*\.docx", start=b"PK\x03\x04", corpus=False),
+    Format("e-mail", prose.single(messages.mail), r".*\.eml", corpus=False),
+    Format(
+        "subtitles",
+        prose.single(messages.subtitles),
+        r".*\.(vtt|srt)",
+        start=rb"WEBVTT|\d+\s+\d+:\d\d:\d\d,\d+ -->",
+        corpus=False,
+    ),
 )
 TEXT = Format("text", prose.single(prose.plain), ".*", corpus=False)

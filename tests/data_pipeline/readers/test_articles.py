@@ -189,6 +189,35 @@ def test_a_compound_broken_over_lines_keeps_its_hyphen(write, articles):
     assert articles(path)[0] == {"a.pdf": "It is well known that a well-known cook left."}
 
 
+def test_what_the_pages_of_a_pdf_repeat_at_their_edges_is_dropped(write, articles):
+    pages = pdf_file(["Town News, page 1", FIRST], ["Town News, page 2", SECOND])
+    assert articles(write("a.pdf", pages))[0] == {"a.pdf": f"{FIRST}\n{SECOND}"}
+
+
+def outlined_word_file():
+    document = docx.Document()
+    document.add_heading("Who came?")
+    document.add_table(1, 2).cell(0, 1).text = "It is in a table."
+    for paragraph in (FIRST, SECOND):
+        document.add_paragraph(paragraph)
+    document.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+OUTLINED = {
+    "a.md": f"Who came?\n===\n\n<table><tr><td>It is in a table.</td></tr></table>\n\n{PROSE}",
+    "a.html": "<html><body><article><h2>Who came?</h2><table><tr><td>Open</td><td>It is in a "
+    f"table.</td></tr></table><p>{FIRST}</p><pre><code>x = 1</code></pre><p>{SECOND}</p>"
+    f"<p>{FIRST} {SECOND}</p></article></body></html>",
+    "a.docx": outlined_word_file(),
+}
+
+
+@pytest.mark.parametrize("name", OUTLINED)
+def test_headings_are_marked_and_tables_left_out(write, articles, name):
+    assert articles(write(name, OUTLINED[name]))[0][name].startswith(f"# Who came?\n\n{PROSE}")
+
+
 def test_a_missing_library_names_the_extra(write, articles, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdf", None)
     assert 'pip install ".[documents]"' in articles(write("a.pdf", FORMS["report.pdf"]))[1][0]
