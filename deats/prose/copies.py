@@ -3,12 +3,14 @@
 import collections
 import itertools
 from collections.abc import Sequence
+from pathlib import Path
 
 from data_pipeline.text import Text
 from data_pipeline.text.sentences import QUOTES, STARTERS, STOPS, is_cased
 from data_pipeline.vocabulary import Vocabulary
 
 _BEFORE_A_CAPITAL = STOPS | QUOTES | {":", "--"}
+_COMMON_WORDS = frozenset(Path(__file__).with_name("common_words.txt").read_text("utf-8").split())
 _DATELINE = 6  # tokens at the start of a story that may be in capitals for that reason alone
 
 
@@ -65,7 +67,7 @@ class Copies:
             return usual or token
         written = self._written(place)
         if not self._cased:
-            return usual or written
+            return written if self._is_common(i) else usual or written
         if place < _DATELINE and written.isupper() and usual and usual.istitle():
             return usual
         if not self._is_initial(place) or self.continues(i) or not written.istitle():
@@ -74,6 +76,12 @@ class Copies:
             return self._written(other)
         starts_a_name = self.continues(i + 1) and self._written(place + 1).istitle()
         return written if starts_a_name and written not in STARTERS else usual or written
+
+    def _is_common(self, i: int) -> bool:
+        """Whether a word that may be a name stands alone, as in "its piers" but not "Piers Lee"."""
+        beside = [*self._summary[max(0, i - 1) : i], *self._summary[i + 1 : i + 2]]
+        named = any((self._vocabulary.spelling(word) or "").istitle() for word in beside)
+        return self._summary[i] in _COMMON_WORDS and not named
 
     def _align(self) -> dict[int, int]:
         """The source's place for each token that it has, taking the longest runs."""
