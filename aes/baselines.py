@@ -2,6 +2,7 @@
 
 import collections
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
 from aes.extract import Extract
@@ -10,7 +11,9 @@ from data_pipeline.corpus import Split
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.inputs import Texts, tokenized_groups
 from data_pipeline.modeling.options import Options
+from data_pipeline.modeling.sections import summaries
 from data_pipeline.oracle import check_size, greedy
+from data_pipeline.text import Text
 
 
 class Lead:
@@ -20,10 +23,12 @@ class Lead:
         """An extract of each text. `data_pipeline.modeling.options.Options` lists the options."""
         asked = Options().replace(**options)
         count = asked.sentences or SENTENCES
-        return [
-            Extract.of(text, range(len(text.sentence_ends))[:count], asked.word_limit)
-            for (text,) in tokenized_groups(texts, 1)
-        ]
+
+        def leads(group: list[Text]) -> Iterator[Extract]:
+            for text in group:
+                yield Extract.of(text, range(len(text.sentence_ends))[:count], asked.word_limit)
+
+        return list(summaries(leads, texts, asked))
 
 
 class Oracle:
@@ -40,6 +45,8 @@ class Oracle:
     def summarize(self, texts: Texts, **options: Any) -> list[Extract]:
         """An extract of each text. `sentences` stops the oracle early, and never adds to it."""
         asked = Options().replace(**options)
+        if asked.by_section:
+            raise UserError("`by_section` does not apply to the oracle")
         extracts = []
         for position, (text,) in enumerate(tokenized_groups(texts, 1)):
             if hash(text.source) not in self._indexes:

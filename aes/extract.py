@@ -6,6 +6,7 @@ from typing import Self
 
 from data_pipeline.documents import Summary
 from data_pipeline.modeling.options import within
+from data_pipeline.structure import Prose
 from data_pipeline.text import Text
 
 
@@ -14,7 +15,7 @@ class Extract(Summary):
     """Sentences of the source, in its order and its own characters.
 
     Attributes:
-        positions: Each one's place among the source's sentences, from 0.
+        positions: Each one's place among the source's sentences, headings and rows, from 0.
         probabilities: Each one's p(y = 1) of Eq. 10; 1 where no model was asked.
     """
 
@@ -31,13 +32,13 @@ class Extract(Summary):
         tokens_read: int | None = None,
     ) -> Self:
         """The sentences of `text` at the `chosen` positions, as far as they fit `max_words`."""
-        bounds, positions = text.bounds, sorted(chosen)
-        sentences = within([text.written(*bounds[position]) for position in positions], max_words)
-        kept = tuple(positions[: len(sentences)])
+        prose, indexes = Prose.as_given(text), sorted(chosen)
+        sentences = within(list(map(prose.quoted, indexes)), max_words)
+        kept, size = indexes[: len(sentences)], len(prose.whole.tokens)
         return cls(
             sentences,
-            len(text.tokens) if tokens_read is None else tokens_read,
-            len(text.tokens),
-            kept,
-            tuple(probabilities[position] if probabilities else 1.0 for position in kept),
+            size if tokens_read is None else size - (len(text.tokens) - tokens_read),
+            size,
+            tuple(prose.places[index].position for index in kept),
+            tuple(probabilities[index] if probabilities else 1.0 for index in kept),
         )

@@ -21,6 +21,8 @@ from data_pipeline.modeling import model_files
 from data_pipeline.modeling.compiling import under_xla
 from data_pipeline.modeling.initial_weights import initialize
 from data_pipeline.modeling.inputs import Texts
+from data_pipeline.modeling.sections import summaries
+from data_pipeline.text import Text
 from data_pipeline.vocabulary import PAD, UNK, Vocabulary
 
 _PARTS = ("sentence_encoder", "document_encoder", "extractor")
@@ -141,7 +143,11 @@ class Extractive(keras.Model):
     def summarize(self, texts: Texts, **options: Any) -> list[Extract]:
         """An extract of each text. `aes.Selection` lists the options."""
         selection = Selection().replace(**options)
-        return [select(reading, selection) for reading in self._reader(texts)]
+
+        def extracts(group: list[Text]) -> list[Extract]:
+            return [select(reading, selection) for reading in self._reader.read(group)]
+
+        return list(summaries(extracts, texts, selection, self.vocabulary))
 
     @functools.cached_property
     def _reader(self) -> Reader:

@@ -1,5 +1,6 @@
 """Runs a model over raw texts of any number and length."""
 
+import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -10,12 +11,15 @@ from aes.reading import Reading, windows
 from aes.settings import Settings
 from data_pipeline.batches import pad_documents, sentence_ids
 from data_pipeline.modeling.inputs import Texts, tokenized_groups
+from data_pipeline.salience import document_share, salience
 from data_pipeline.sampling import batches_in_turn
+from data_pipeline.structure import Prose, find_prose
 from data_pipeline.text import Text
 from data_pipeline.vocabulary import Vocabulary
 
 _TEXTS_AT_ONCE = 256
 _WINDOWS_AT_ONCE = 32
+_NEWS_PUBLISHERS = {"cnn", "dm"}
 
 
 class Reader:
@@ -29,10 +33,10 @@ class Reader:
         self._vocabulary, self._settings = vocabulary, settings
 
     def __call__(self, texts: Texts) -> Iterator[Reading]:
-        for group in tokenized_groups(texts, _TEXTS_AT_ONCE, self._vocabulary):
-            yield from self._read(group)
+        for group in tokenized_groups(texts, _TEXTS_AT_ONCE, self._vocabulary, _in_sentences):
+            yield from self.read(group)
 
-    def _read(self, texts: Sequence[Text]) -> list[Reading]:
+    def read(self, texts: Sequence[Text]) -> list[Reading]:
         vocabulary, length = self._vocabulary, self._settings.sentence_length
         readings = [self._blank(text) for text in texts]
         parts = [
@@ -49,8 +53,24 @@ class Reader:
                 own = slice(window.first - window.start, window.end - window.start)
                 reading.probabilities[window.first : window.end] = np.exp(scores[row, own, 1])
                 reading.by_window[window] = attention[row, own, : own.stop].copy()
-        return readings
+        # A model that was trained on other texts than the news knows best what matters in them.
+        news_model = set(self._settings.publisher_weights()) & _NEWS_PUBLISHERS
+        return list(map(_across_the_document, readings)) if news_model else readings
 
     def _blank(self, text: Text) -> Reading:
         read = np.minimum(np.diff([0, *text.sentence_ends]), self._settings.sentence_length)
         return Reading(text, np.zeros(len(read), np.float32), int(read.sum()), {})
+
+
+def _in_sentences(text: str | Text) -> Text:
+    """A string is split as for a reader's summary, whose `positions` then find its sentences."""
+    return find_prose(text).whole if isinstance(text, str) else text
+
+
+def _across_the_document(reading: Reading) -> Reading:
+    """A news model trusts the opening, so prose that is not news is rated without it."""
+    text = reading.text
+    if not (isinstance(text, Prose) and document_share(text)):
+        return reading
+    rated = salience(text, as_news=reading.probabilities).astype(np.float32)
+    return dataclasses.replace(reading, probabilities=rated, tokens_read=len(text.tokens))

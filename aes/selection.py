@@ -11,6 +11,7 @@ from aes.extract import Extract
 from aes.reading import Reading
 from data_pipeline.modeling.options import Options, within
 from data_pipeline.modeling.settings import setting
+from data_pipeline.structure import Prose
 
 SENTENCES = 3  # the paper's full-length summary
 # Shorter ones are mostly bylines, dates and headings; longer ones are lists or unpunctuated text.
@@ -40,13 +41,11 @@ def select(reading: Reading, options: Selection) -> Extract:
 def _for_a_reader(reading: Reading, ranked: list[int], options: Selection) -> list[int]:
     """The likeliest sentences that are readable, repeat no trigram and fit the word limit."""
     text, bounds, limit = reading.text, reading.text.bounds, options.word_limit
+    written = Prose.as_given(text).quoted
 
     @functools.cache
     def words(position: int) -> list[str]:
         return [token for token in text.tokens[slice(*bounds[position])] if token[0].isalnum()]
-
-    def written(position: int) -> str:
-        return text.written(*bounds[position])
 
     def readable() -> Iterator[int]:
         return _preferring(lambda each: len(words(each)) in _READABLE_WORDS, ranked)

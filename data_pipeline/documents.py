@@ -1,6 +1,7 @@
 """What goes into a summarizer and what comes out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 SPLITS = ("train", "validation", "test")
 
@@ -27,13 +28,24 @@ class Document:
     labels: tuple[int, ...] | None = None
 
 
+class Section(NamedTuple):
+    """The summary of what stands under a heading, which is empty before the first."""
+
+    heading: str
+    sentences: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Summary:
-    """A summary, and how many of its source's tokens the model read."""
+    """A summary, and how many of its source's tokens the model read.
+
+    `sections` has the same sentences under their headings, if `by_section` was asked for.
+    """
 
     sentences: tuple[str, ...]
     tokens_read: int
     tokens_in_source: int
+    sections: tuple[Section, ...] = field(default=(), kw_only=True)
 
     @property
     def text(self) -> str:

@@ -6,6 +6,8 @@ from typing import Self
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.settings import Checked, TrainingSettings, setting
 
+MAX_LENGTH = 1000
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class SearchSettings(Checked):
@@ -14,7 +16,7 @@ class SearchSettings(Checked):
     stage_length: int = setting(20, "K: words decoded between two secondary encodings", minimum=1)
     beam_size: int = setting(4, "hypotheses kept by the search", minimum=1, maximum=64)
     min_length: int = setting(35, "fewest tokens in a summary", minimum=0)
-    max_length: int = setting(100, "most tokens in a summary", minimum=1, maximum=1000)
+    max_length: int = setting(100, "most tokens in a summary", minimum=1, maximum=MAX_LENGTH)
     splice_penalty: float = setting(
         0.0,
         "log-probability that a word loses for leaving the article's wording",

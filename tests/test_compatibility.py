@@ -105,7 +105,7 @@ LAYERS = {
 DATA = "data article_column highlights_column url_lists tfds_dir encoding"
 SCORING = "bytes against format scorer"
 OPTIONS = "decoding max_words sentences beam_size min_length max_length stage_length argmax"
-OPTIONS += " splice_penalty"
+OPTIONS += " splice_penalty by_section raw"
 SETTINGS = """attention_query attention_size batch_size beam_size bilinear_rate bottleneck_size
 clip_norm coverage coverage_from coverage_weight decay decoded_content document_length dropout
 embedding_size filters hidden_size init_range initial_accumulator learning_rate max_length

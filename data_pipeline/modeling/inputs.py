@@ -1,10 +1,12 @@
 """Checks what a model is asked to summarize."""
 
+import collections
 import itertools
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from data_pipeline.errors import InputWarning, UserError
+from data_pipeline.structure import Prose, find_prose
 from data_pipeline.text import Text, tokenize
 from data_pipeline.vocabulary import Vocabulary
 
@@ -12,51 +14,68 @@ Texts = str | Text | Iterable[str | Text]
 
 _TOKENS_JUDGED = 200
 _LETTERS_OF_A_FEW_NAMES = 20  # which may be most of a very short text in any language
+_EMPTY = "the text at position {} is empty, and so is its summary"
+_UNPUNCTUATED = (
+    "the text that starts {!r} lacks punctuation, so the ends of its sentences were guessed"
+)
+_UNKNOWN = (
+    "the model does not know most words of the text that starts {!r}, so its summary may be poor: "
+    "expected the language and subjects that it was trained on"
+)
+
+
+def as_tokens(text: str | Text) -> Text:
+    return tokenize(text) if isinstance(text, str) else text
+
+
+def as_prose(text: str | Text) -> Text:
+    """The prose of `text`, unless its sentences were given with it."""
+    if isinstance(text, str):
+        return find_prose(text)
+    return find_prose(text.source) if text.raw else text
 
 
 def tokenized_groups(
-    texts: Texts, size: int, vocabulary: Vocabulary | None = None
+    texts: Texts,
+    size: int,
+    vocabulary: Vocabulary | None = None,
+    prepare: Callable[[str | Text], Text] = as_tokens,
 ) -> Iterator[list[Text]]:
     """`texts`, tokenized `size` at a time so that memory stays level. A bare string is one text.
 
-    After the last, one warning tells of those that are empty, and one of those whose words are
-    mostly outside `vocabulary`.
+    After the last, one warning tells of those that are empty, one of those without punctuation,
+    and one of those whose words are mostly outside `vocabulary`.
     """
     given = [texts] if isinstance(texts, str | Text | bytes | None) else texts
-    stream = _checked(given, vocabulary)
+    stream = _checked(given, vocabulary, prepare)
     return iter(lambda: list(itertools.islice(stream, size)), [])
 
 
-def _checked(texts: Iterable[object], vocabulary: Vocabulary | None) -> Iterator[Text]:
-    empty, unknown = [], []
+def _checked(
+    texts: Iterable[object], vocabulary: Vocabulary | None, prepare: Callable[[str | Text], Text]
+) -> Iterator[Text]:
+    found = collections.defaultdict(list)
     for position, given in enumerate(texts):
-        text = _tokenized(position, given)
-        if not text.tokens and text is not given:  # whoever tokenized it has seen that
-            empty.append(position)
-        if vocabulary and _is_unknown(text, vocabulary):
-            unknown.append(" ".join(text.written(0, len(text.tokens))[:40].split()))
+        if not isinstance(given, str | Text):
+            kind = "None" if given is None else f"of type {type(given).__name__}"
+            raise UserError(f"the text at position {position} is {kind}: expected a string")
+        text = prepare(given)
+        if not text.tokens and isinstance(given, str):  # whoever tokenized it has seen that
+            found[_EMPTY].append(str(position))
+        if isinstance(text, Prose) and text.unpunctuated:
+            found[_UNPUNCTUATED].append(_opening(text))
+        if vocabulary and is_unknown(text, vocabulary):
+            found[_UNKNOWN].append(_opening(text))
         yield text
-    if empty:
-        message = f"the text at position {empty[0]} is empty, and so is its summary"
-        warnings.warn(message + _others(len(empty) - 1), InputWarning, stacklevel=1)
-    if unknown:
-        message = (
-            f"the model does not know most words of the text that starts {unknown[0]!r}, so its "
-            "summary may be poor: expected the language and subjects that it was trained on"
-        )
-        warnings.warn(message + _others(len(unknown) - 1), InputWarning, stacklevel=1)
+    for message, (first, *others) in found.items():
+        warnings.warn(message.format(first) + _others(len(others)), InputWarning, stacklevel=1)
 
 
-def _tokenized(position: int, text: object) -> Text:
-    if isinstance(text, Text):
-        return text
-    if not isinstance(text, str):
-        found = "None" if text is None else f"of type {type(text).__name__}"
-        raise UserError(f"the text at position {position} is {found}: expected a string")
-    return tokenize(text)
+def _opening(text: Text) -> str:
+    return " ".join(text.written(0, len(text.tokens))[:40].split())
 
 
-def _is_unknown(text: Text, vocabulary: Vocabulary) -> bool:
+def is_unknown(text: Text, vocabulary: Vocabulary) -> bool:
     """Counts letters, since other languages share many of their short words with English."""
     words = list(filter(str.isalpha, text.tokens[:_TOKENS_JUDGED]))
     unknown = sum(len(word) for word in words if word not in vocabulary)

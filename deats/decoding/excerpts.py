@@ -1,4 +1,4 @@
-"""The part of a text that DEATS reads: its opening, or the sentences that a selector picks."""
+"""The part of a text that DEATS rewrites: its opening, or the sentences that are rated highest."""
 
 import itertools
 from collections.abc import Sequence
@@ -6,7 +6,11 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
+from data_pipeline.salience import document_share, salience
+from data_pipeline.structure import Prose
 from data_pipeline.text import Text
+
+_LEAD = 250  # tokens
 
 
 @runtime_checkable
@@ -30,33 +34,68 @@ class Excerpt(NamedTuple):
     @property
     def text(self) -> Text:
         """Those tokens alone, still tied to the characters of the whole."""
-        whole, positions = self.whole, self.positions
-        ends = list(itertools.accumulate(map(len, self.pieces)))
-        tokens = [whole.tokens[position] for position in positions]
-        return Text(whole.source, tokens, whole.spans[positions], ends)
+        return self.whole.only(self.pieces)
+
+    def divided(self, count: int, window: int) -> list["Excerpt"]:
+        """At most `count` runs of its sentences, about equal, and none longer than `window`."""
+        total, starts = len(self.positions), itertools.accumulate(map(len, self.pieces), initial=0)
+        runs = itertools.groupby(
+            zip(self.pieces, starts, strict=False),
+            lambda each: (each[1] + len(each[0]) // 2) * count // total,
+        )
+        parts = [_within([piece for piece, _ in run], window) for _, run in runs]
+        return [Excerpt(self.whole, pieces) for pieces in parts] or [self]
 
 
-def excerpts(texts: Sequence[Text], window: int, selector: Selector | None) -> list[Excerpt]:
-    """At most `window` tokens of each text. The selector sees only those that have more."""
-    found = {text: _opening(text, window) for text in texts}
-    if selector is not None:
-        long = [text for text in found if len(text.tokens) > window]
-        for text, reading in zip(long, selector.read(long), strict=True):
-            found[text] = _best(text, window, reading.probabilities)
-    return [Excerpt(text, found[text]) for text in texts]
+def excerpts(
+    texts: Sequence[Text], window: int, selector: Selector | None, enough: int | None = None
+) -> list[Excerpt]:
+    """At most `window` tokens of each text. The selector sees only those that have more.
+
+    Prose needs no selector. DEATS favours the start of what it is given, which suits news alone,
+    so of any other document it is given only `enough` tokens for a summary.
+    """
+    sizes = dict.fromkeys(texts, window)
+    for text in sizes:
+        if enough and isinstance(text, Prose):
+            sizes[text] -= round(document_share(text) * max(0, window - enough))
+    long = [text for text, size in sizes.items() if len(text.tokens) > size]
+    ratings: dict[Text, Any]
+    if selector is None:
+        ratings = {text: _rated(text) for text in long if isinstance(text, Prose)}
+    else:
+        readings = zip(long, selector.read(long), strict=True)
+        ratings = {text: reading.probabilities for text, reading in readings}
+    return [
+        Excerpt(text, _best(text, sizes[text], ratings[text]))
+        if text in ratings
+        else Excerpt(text, _within(list(itertools.starmap(range, text.bounds)), window))
+        for text in texts
+    ]
 
 
-def _opening(text: Text, window: int) -> list[range]:
-    return [range(start, min(end, window)) for start, end in text.bounds if start < window]
+def _rated(prose: Prose) -> np.ndarray:
+    """Salience, but a news story's lead comes first: DEATS writes best from an unbroken one."""
+    lead = np.array(prose.sentence_ends) <= (1 - document_share(prose)) * _LEAD
+    return salience(prose) + lead
 
 
-def _best(text: Text, window: int, probabilities: Sequence[float]) -> list[range]:
+def _within(pieces: list[range], window: int) -> list[range]:
+    """The first `window` tokens of `pieces`."""
+    starts = itertools.accumulate(map(len, pieces), initial=0)
+    return [p[: window - start] for p, start in zip(pieces, starts, strict=False) if start < window]
+
+
+def _best(text: Text, window: int, probabilities: Sequence[float] | np.ndarray) -> list[range]:
     """The likeliest sentences that fit. Only one that is longer than the window is ever cut."""
     sentences = list(itertools.starmap(range, text.bounds))
+    ranked = np.argsort(np.negative(probabilities), kind="stable")
     pieces, room = [], window
-    for index in np.argsort(np.negative(probabilities), kind="stable"):
+    for index in ranked:
         piece = sentences[index][:room] if len(sentences[index]) > window else sentences[index]
         if 0 < len(piece) <= room:
             pieces.append(piece)
             room -= len(piece)
+        elif isinstance(text, Prose) and 4 * room < window:
+            break  # a long document always has some scrap that would fill the rest
     return sorted(pieces, key=min)

@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from data_pipeline.batches import SOURCE_STEP, TARGET_STEP, pad
 from data_pipeline.documents import Summary
-from data_pipeline.modeling.inputs import Texts
+from data_pipeline.errors import UserError
+from data_pipeline.modeling.inputs import Texts, tokenized_groups
 from data_pipeline.text import Text
 from data_pipeline.vocabulary import STOP
 from deats.decoding.options import DecodingOptions
 from deats.decoding.protocol import Decodable
 from deats.decoding.search import Search
 from deats.decoding.summarizer import Decoded, decode
+
+_TEXTS_AT_ONCE = 256
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -53,6 +56,8 @@ class Explanation:
 
 def explain(search: Search, texts: Texts, decoding: DecodingOptions) -> list[Explanation]:
     """Summarizes each text, and replays the winner of the search by teacher forcing."""
+    if decoding.by_section:
+        raise UserError("`by_section` cannot be explained: give the text of one section")
     model, ids = search.model, tf.TensorSpec([1, None], tf.int32)
     replay = tf.function(
         lambda source, target: model((source, target), stage_length=decoding.stage_length),
@@ -61,7 +66,8 @@ def explain(search: Search, texts: Texts, decoding: DecodingOptions) -> list[Exp
     )
     return [
         _explained(decoded, model, replay, decoding.stage_length)
-        for decoded in decode(search, texts, decoding)
+        for group in tokenized_groups(texts, _TEXTS_AT_ONCE, model.vocabulary, decoding.prepare)
+        for decoded in decode(search, group, decoding)
     ]
 
 

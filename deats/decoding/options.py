@@ -8,10 +8,11 @@ from data_pipeline.errors import UserError
 from data_pipeline.modeling.options import Options
 from data_pipeline.readers.datasets import duc_protocol
 from deats.decoding.excerpts import Selector
-from deats.settings import SearchSettings
+from deats.settings import MAX_LENGTH, SearchSettings
 
 _DUC = {"stage_length": duc_protocol.STAGE_LENGTH, "min_length": duc_protocol.MIN_LENGTH}
 _TOKENS_PER_WORD = 1.25
+_SHARE_OF_A_PASS = 0.6  # of the longest summary in training, which few of them came near
 _FED_AS_TENSORS = {"stage_length", "min_length", "max_length"}
 
 
@@ -37,6 +38,9 @@ class DecodingOptions(Options, SearchSettings):
         maximum = options.get("max_length")
         if isinstance(maximum, int) and 0 < maximum < defaults.get("min_length", cls.min_length):
             defaults["min_length"] = maximum  # a minimum that nobody asked for gives way
+        minimum = options.get("min_length")
+        if decoding == "reader" and isinstance(minimum, int) and minimum > stored.max_length:
+            defaults["max_length"] = min(2 * minimum, MAX_LENGTH)  # and so does such a maximum
         return cls(explicit_minimum="min_length" in options, selector=selector).replace(
             **defaults | options
         )
@@ -50,6 +54,20 @@ class DecodingOptions(Options, SearchSettings):
         """The options that are constants of the search's graph, which is traced once for each."""
         names = (field.name for field in dataclasses.fields(SearchSettings))
         return self.for_reader, *(getattr(self, x) for x in names if x not in _FED_AS_TENSORS)
+
+    def passes(self, trained_length: int) -> tuple[int, Self]:
+        """How many searches write a summary, and the options of each.
+
+        One that must be longer than those that the model was trained on is written in parts.
+        """
+        if not self.finds_prose or self.min_length <= trained_length:
+            return 1, self
+        count = math.ceil(self.min_length / (_SHARE_OF_A_PASS * trained_length))
+        minimum = math.ceil(self.min_length / count)
+        maximum = max(minimum, self.max_length // count)
+        return count, dataclasses.replace(
+            self, min_length=minimum, max_length=maximum, explicit_minimum=False
+        )
 
     def lengths(self, source_length: int) -> tuple[int, int]:
         """The fewest and the most tokens in the summary of a source of this many."""

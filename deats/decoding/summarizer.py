@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 
 from data_pipeline.batches import SOURCE_STEP, pad
 from data_pipeline.documents import Summary
-from data_pipeline.modeling.inputs import Texts, tokenized_groups
+from data_pipeline.modeling.inputs import Texts, is_unknown
 from data_pipeline.modeling.options import within
+from data_pipeline.modeling.sections import summaries
+from data_pipeline.salience import salience
 from data_pipeline.sampling import batches_in_turn
+from data_pipeline.structure import Prose
 from data_pipeline.text import Text
-from data_pipeline.vocabulary import PAD, STOP
+from data_pipeline.vocabulary import PAD, STOP, Vocabulary
 from deats import prose
 from deats.decoding.excerpts import Excerpt, excerpts
 from deats.decoding.options import DecodingOptions
@@ -22,8 +25,11 @@ from deats.decoding.search import Search
 
 _BATCH = 32
 _THREADS = 2  # batches, since the operations of one are too small to keep two cores busy
-_SORT_BUFFER = 8 * _BATCH
 _OWN_SUMMARY = 30  # a reader is given a single sentence of at most this many tokens as it stands
+_FOREIGN_SENTENCES = 3
+_FEWEST_WORDS = 4  # of a sentence, if a summary has any that long
+_SOURCE_PER_SUMMARY = 2.5  # tokens of a document that are rewritten, for each that is asked for
+_LEAST_SOURCE = 100
 
 
 class Decoded(NamedTuple):
@@ -31,37 +37,62 @@ class Decoded(NamedTuple):
 
     summary: Summary
     excerpt: Excerpt
-    tokens: list[str]  # none if the text was too short to be searched
+    tokens: list[str]  # none if the text was not searched
 
 
 def summarize(search: Search, texts: Texts, decoding: DecodingOptions) -> list[Summary]:
-    return [decoded.summary for decoded in decode(search, texts, decoding)]
+    settings = search.model.settings
+    count, each = decoding.passes(max(settings.target_length, settings.max_length))
+
+    def abstracts(group: list[Text]) -> Iterator[Summary]:
+        return (decoded.summary for decoded in decode(search, group, each, count))
+
+    return list(summaries(abstracts, texts, decoding, search.model.vocabulary))
 
 
-def decode(search: Search, texts: Texts, decoding: DecodingOptions) -> Iterator[Decoded]:
+def decode(
+    search: Search, texts: Sequence[Text], decoding: DecodingOptions, passes: int = 1
+) -> Iterator[Decoded]:
+    """Rewrites an excerpt of each text, with a search for each of `passes` parts of it."""
     vocabulary, window = search.model.vocabulary, search.model.settings.source_length
-    for group in tokenized_groups(texts, _SORT_BUFFER, vocabulary):
-        parts = excerpts(group, window, decoding.selector)
-        sources = [part.text for part in parts]
-        pending = [
-            source
-            for source, text in zip(sources, group, strict=True)
-            if not _is_its_own_summary(text, decoding)
+    enough = max(_LEAST_SOURCE, round(_SOURCE_PER_SUMMARY * decoding.min_length))
+    chosen = excerpts(texts, passes * window, decoding.selector, passes * enough)
+    extracts = [_extract(text, vocabulary, decoding) for text in texts]
+    sources = [
+        [part.text for part in excerpt.divided(passes, window)] if extract is None else []
+        for excerpt, extract in zip(chosen, extracts, strict=True)
+    ]
+    found = _best_hypotheses(search, list(itertools.chain.from_iterable(sources)), decoding)
+    for excerpt, extract, parts in zip(chosen, extracts, sources, strict=True):
+        sentences = extract or [
+            sentence
+            for part in parts
+            for sentence in prose.write(found[part], part, vocabulary, decoding.for_reader)
         ]
-        hypotheses = _best_hypotheses(search, pending, decoding)
-        for part, source in zip(parts, sources, strict=True):
-            if source in hypotheses:
-                sentences = prose.write(hypotheses[source], source, vocabulary, decoding.for_reader)
-            else:
-                sentences = [" ".join(part.whole.written(*b).split()) for b in part.whole.bounds]
-            kept = within(sentences[: decoding.sentences or None], decoding.word_limit)
-            summary = Summary(kept, len(source.tokens), len(part.whole.tokens))
-            yield Decoded(summary, part, hypotheses.get(source, []))
+        if decoding.finds_prose and not extract:
+            whole = [each for each in sentences if len(each.split()) >= _FEWEST_WORDS]
+            sentences = list(dict.fromkeys(whole or sentences))
+        kept = within(sentences[: decoding.sentences or None], decoding.word_limit)
+        size = len(Prose.as_given(excerpt.whole).whole.tokens)
+        rated = isinstance(excerpt.whole, Prose) and decoding.selector is None
+        summary = Summary(kept, size if rated else len(excerpt.positions), size)
+        yield Decoded(summary, excerpt, [token for part in parts for token in found[part]])
 
 
-def _is_its_own_summary(text: Text, decoding: DecodingOptions) -> bool:
-    short = len(text.sentence_ends) == 1 and len(text.tokens) <= _OWN_SUMMARY
-    return not text.tokens or (short and decoding.for_reader)
+def _extract(text: Text, vocabulary: Vocabulary, decoding: DecodingOptions) -> list[str] | None:
+    """The text's own sentences, if it is too short to rewrite or in a script that is unknown."""
+    bounds = text.bounds
+    if isinstance(text, Prose) and is_unknown(text, vocabulary) and not _is_latin(text):
+        best = np.argsort(-salience(text), kind="stable")
+        bounds = [bounds[i] for i in sorted(best[: decoding.sentences or _FOREIGN_SENTENCES])]
+    elif bounds and not (decoding.for_reader and bounds[1:] == [] and bounds[0][1] <= _OWN_SUMMARY):
+        return None
+    return [" ".join(text.written(*each).split()) for each in bounds]
+
+
+def _is_latin(text: Text) -> bool:
+    letters = list(filter(str.isalpha, "".join(text.tokens[:200])))
+    return 2 * sum(letter < "\N{LATIN SMALL LETTER TURNED A}" for letter in letters) > len(letters)
 
 
 def _best_hypotheses(

@@ -19,6 +19,7 @@ from data_pipeline.text import tokenize
 from experiments import cli, models
 from experiments.commands.flags import data_flags, setting_flags
 from experiments.evaluation import summary_output
+from experiments.evaluation.summaries import as_lines
 
 _GROUP = 256  # documents summarized and written at a time
 _ADVICE = "; --select=aes picks them from the whole text"
@@ -76,8 +77,15 @@ def _summaries(
 
 def _written(document: Document, summary: Summary, format: str, named: bool, file: TextIO) -> str:
     if format == "jsonl":
-        return summary_output.json_line(document.id, summary.sentences, file)
-    text = " ".join(summary.text.split())
+        sections = [
+            {"heading": heading, "summary": as_lines(own)} for heading, own in summary.sections
+        ]
+        more = {"sections": sections} if sections else {}
+        return summary_output.json_line(document.id, summary.sentences, file, **more)
+    text = "\n\n".join(
+        f"# {heading}\n" * bool(heading) + " ".join(" ".join(sentences).split())
+        for heading, sentences in summary.sections or [("", summary.sentences)]
+    )
     return f"==> {document.id} <==\n{text}\n" if named else text
 
 

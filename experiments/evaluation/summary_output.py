@@ -64,7 +64,7 @@ def _is_stream(path: Path) -> bool:
     return is_pipe(path) or str(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))
 
 
-def json_line(name: str, sentences: Sequence[str], file: TextIO) -> str:
+def json_line(name: str, sentences: Sequence[str], file: TextIO, **more: object) -> str:
     """A row of JSON Lines. It escapes what the encoding of `file` might lose."""
     escaped = not (file.encoding or "").lower().startswith("utf")
-    return json.dumps({"id": name, "summary": as_lines(sentences)}, ensure_ascii=escaped)
+    return json.dumps({"id": name, "summary": as_lines(sentences), **more}, ensure_ascii=escaped)

@@ -1,15 +1,23 @@
 """The page of an extract: each sentence's probability, and the attention between sentences."""
 
+import dataclasses
 import warnings
 from typing import Any
 
-from data_pipeline.errors import InputWarning
+from data_pipeline.errors import InputWarning, UserError
+from data_pipeline.modeling.options import Options
+from data_pipeline.structure import Prose
 from data_pipeline.text import Text
 from experiments.explain.page import attention_view, render
 
 
 def page(model: Any, text: Text, title: str, **options: Any) -> str:
+    if options.get("by_section"):
+        raise UserError("`by_section` cannot be explained: give the text of one section")
+    text = Options(**{k: options[k] for k in options.keys() & {"decoding", "raw"}}).prepare(text)
     (summary,) = model.summarize(text, **options)
+    shown = {place.position: i for i, place in enumerate(Prose.as_given(text).places)}
+    summary = dataclasses.replace(summary, positions=tuple(map(shown.get, summary.positions)))
     with warnings.catch_warnings(action="ignore", category=InputWarning):  # just given
         (reading,) = model.read(text)
     views = []
