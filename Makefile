@@ -3,8 +3,10 @@ VENV ?= .venv
 DATA ?= tfds:cnn_dailymail
 BIN := $(VENV)/bin
 READY := $(VENV)/.installed
+PUBLIC := deats deats.layers aes aes.layers experiments experiments.scoring data_pipeline \
+	data_pipeline.batches data_pipeline.prepare data_pipeline.readers data_pipeline.rouge
 
-.PHONY: demo test test-all lint benchmark results
+.PHONY: demo test test-all lint docs benchmark results
 
 demo: $(READY)
 	$(BIN)/deats train --preset=tiny --data=demo --run=runs/demo
@@ -23,6 +25,10 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# Writes the API reference from the docstrings.
+docs: $(READY)
+	$(BIN)/pdoc --docformat=google --output-directory=build/api $(PUBLIC)
+
 # Times deats beside its peers, which it installs into the cache.
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks --data=$(DATA)
@@ -33,5 +39,5 @@ results: $(READY)
 
 $(READY): setup.py
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable '.[test,lint,perl]'
+	$(BIN)/pip install --quiet --editable '.[test,lint,docs,perl]'
 	touch $@

@@ -48,6 +48,7 @@ setup(
         "gtx1080": [CUDA, "nvidia-cudnn-cu12==9.10.2.21"],  # the last cuDNN for that generation
         "perl": ["rouge-metric==1.0.1"],
         "test": ["hypothesis>=6.100", "pytest>=8", "selenium>=4.20", *DOCUMENTS],
+        "docs": ["pdoc>=16"],
         "lint": ["mypy>=1.10", "ruff>=0.6"],
     },
     entry_points={"console_scripts": ["deats = experiments.cli:main"]},

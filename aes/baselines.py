@@ -1,32 +1,42 @@
 """The two extractors that learn nothing: the paper's LEAD, and the oracle as a ceiling."""
 
 import collections
+import dataclasses
 import itertools
 from collections.abc import Iterator
 from typing import Any
 
 from aes.extract import Extract
-from aes.selection import SENTENCES
+from aes.selection import SENTENCES, readable
 from data_pipeline.corpus import Split
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.inputs import Texts, tokenized_groups
 from data_pipeline.modeling.options import Options
 from data_pipeline.modeling.sections import summaries
+from data_pipeline.modeling.settings import setting
 from data_pipeline.oracle import check_size, greedy
 from data_pipeline.text import Text
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class LeadOptions(Options):
+    skip_bylines: bool = setting(False, "LEAD skips very short and long sentences, as AES does")
 
 
 class Lead:
     """LEAD: the first three sentences."""
 
     def summarize(self, texts: Texts, **options: Any) -> list[Extract]:
-        """An extract of each text. `data_pipeline.modeling.options.Options` lists the options."""
-        asked = Options().replace(**options)
+        """An extract of each text. It takes the shared options, and `skip_bylines`."""
+        asked = LeadOptions().replace(**options)
         count = asked.sentences or SENTENCES
 
         def leads(group: list[Text]) -> Iterator[Extract]:
             for text in group:
-                yield Extract.of(text, range(len(text.sentence_ends))[:count], asked.word_limit)
+                positions = list(range(len(text.sentence_ends)))
+                if asked.skip_bylines:
+                    positions = list(itertools.islice(readable(text, positions), count))
+                yield Extract.of(text, positions[:count], asked.word_limit)
 
         return list(summaries(leads, texts, asked))
 

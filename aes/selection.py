@@ -1,7 +1,6 @@
 """From each sentence's probability to the sentences of a summary."""
 
 import dataclasses
-import functools
 import itertools
 from collections.abc import Callable, Iterator
 
@@ -12,6 +11,7 @@ from aes.reading import Reading
 from data_pipeline.modeling.options import Options, within
 from data_pipeline.modeling.settings import setting
 from data_pipeline.structure import Prose
+from data_pipeline.text import Text
 
 SENTENCES = 3  # the paper's full-length summary
 # Shorter ones are mostly bylines, dates and headings; longer ones are lists or unpunctuated text.
@@ -40,25 +40,28 @@ def select(reading: Reading, options: Selection) -> Extract:
 
 def _for_a_reader(reading: Reading, ranked: list[int], options: Selection) -> list[int]:
     """The likeliest sentences that are readable, repeat no trigram and fit the word limit."""
-    text, bounds, limit = reading.text, reading.text.bounds, options.word_limit
+    text, limit = reading.text, options.word_limit
     written = Prose.as_given(text).quoted
 
-    @functools.cache
-    def words(position: int) -> list[str]:
-        return [token for token in text.tokens[slice(*bounds[position])] if token[0].isalnum()]
-
-    def readable() -> Iterator[int]:
-        return _preferring(lambda each: len(words(each)) in _READABLE_WORDS, ranked)
-
-    fitting = readable()
+    fitting = readable(text, ranked)
     if limit:
         fitting = _preferring(lambda each: len(written(each).split()) <= limit, list(fitting))
-    chosen = list(
-        itertools.islice(_trigram_blocked(fitting, words), options.sentences or SENTENCES)
-    )
+    chosen = list(itertools.islice(_trigram_blocked(text, fitting), options.sentences or SENTENCES))
     if len(chosen) < options.sentences:  # a number that was asked for is made up from the rest
-        chosen = list(dict.fromkeys([*chosen, *readable(), *ranked]))[: options.sentences]
+        chosen = list(dict.fromkeys([*chosen, *readable(text, ranked), *ranked]))[
+            : options.sentences
+        ]
     return chosen[: len(within([written(each) for each in chosen], limit))]
+
+
+def readable(text: Text, ranked: list[int]) -> Iterator[int]:
+    """The sentences of `ranked` that have a usual length; all of them if none has."""
+    return _preferring(lambda each: len(_words(text, each)) in _READABLE_WORDS, ranked)
+
+
+def _words(text: Text, position: int) -> list[str]:
+    start, end = text.sentence_ends[position - 1] if position else 0, text.sentence_ends[position]
+    return [token for token in text.tokens[start:end] if token[0].isalnum()]
 
 
 def _preferring(good: Callable[[int], bool], ranked: list[int]) -> Iterator[int]:
@@ -66,11 +69,11 @@ def _preferring(good: Callable[[int], bool], ranked: list[int]) -> Iterator[int]
     return filter(good, ranked) if any(map(good, ranked)) else iter(ranked)
 
 
-def _trigram_blocked(ranked: Iterator[int], words: Callable[[int], list[str]]) -> Iterator[int]:
+def _trigram_blocked(text: Text, ranked: Iterator[int]) -> Iterator[int]:
     """Those of `ranked` that share no trigram with one that was let through before."""
     seen: set[tuple[str, ...]] = set()
     for position in ranked:
-        own = words(position)
+        own = _words(text, position)
         trigrams = {tuple(own[start : start + 3]) for start in range(max(1, len(own) - 2))}
         if seen.isdisjoint(trigrams):
             seen |= trigrams

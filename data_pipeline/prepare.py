@@ -6,6 +6,7 @@ import hashlib
 import itertools
 import json
 import sqlite3
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,13 +15,14 @@ import numpy as np
 
 from data_pipeline.corpus import DATABASE, FORMAT_VERSION, MANIFEST, SCHEMA, Corpus
 from data_pipeline.documents import Document
-from data_pipeline.errors import UserError
+from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.files import new_folder, replacing
 from data_pipeline.parallel import map_chunks
 from data_pipeline.text import tokenize, tokenize_summary
 from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 
 _HELD_OUT_SHARE = 0.1  # for each split that is drawn
+_MANY_REPEATS = 0.05  # of the rows
 _MOST_HELD_OUT = 10_000
 
 WordCounts = dict[str, collections.Counter[str]]  # by publisher
@@ -62,6 +64,7 @@ def _write(documents: Iterable[Document], database: sqlite3.Connection) -> dict[
             fingerprint.update(repr((row, text[3], text[5:])).encode())
         for publisher, counts in chunk.words.items():
             words[publisher].update(counts)
+    _warn_of_repeats(database)
     named = {split for (split,) in database.execute("SELECT DISTINCT split FROM rows")} - {None}
     database.execute("UPDATE rows SET split = 'train' WHERE split IS NULL")
     missing = ["validation"] if named else ["validation", "test"]
@@ -78,6 +81,22 @@ def _write(documents: Iterable[Document], database: sqlite3.Connection) -> dict[
         "has_splits": bool(named),
         "drawn_splits": drawn,
     }
+
+
+def _warn_of_repeats(database: sqlite3.Connection) -> None:
+    ((rows,),) = database.execute("SELECT COUNT(*) FROM rows")
+    ((repeats,),) = database.execute(
+        "SELECT COUNT(*) - COUNT(DISTINCT hex(digest) || summary_tokens) "
+        "FROM rows JOIN texts USING (number) WHERE article_length > 0 "
+        "AND digest IN (SELECT digest FROM rows GROUP BY digest HAVING COUNT(*) > 1)"
+    )
+    if repeats > _MANY_REPEATS * rows:
+        warnings.warn(
+            f"{repeats:,} of the {rows:,} rows repeat an earlier row's article and summary: the "
+            "source may hold the same corpus more than once",
+            InputWarning,
+            stacklevel=2,
+        )
 
 
 def _hold_out(splits: list[str], database: sqlite3.Connection, words: WordCounts) -> list[str]:

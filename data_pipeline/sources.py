@@ -1,11 +1,14 @@
 """Opens whatever `--data` names as a prepared corpus, preparing it once into a cache."""
 
+import contextlib
 import dataclasses
 import hashlib
+import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import filelock
@@ -13,7 +16,8 @@ import platformdirs
 
 from data_pipeline.corpus import FORMAT_VERSION, Corpus
 from data_pipeline.documents import Document
-from data_pipeline.errors import UserError
+from data_pipeline.errors import InputWarning, UserError
+from data_pipeline.files import read_record, replacing
 from data_pipeline.prepare import prepare
 from data_pipeline.readers import ReadOptions, read_corpus
 from data_pipeline.readers.datasets import demo, tfds
@@ -22,7 +26,8 @@ from data_pipeline.readers.inputs import DEFAULTS
 from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 
 DEMO = "demo"
-READERS_VERSION = 2  # raise it when a reader or the demo comes to give other documents
+READERS_VERSION = 3  # raise it when a reader or the demo comes to give other documents
+_WARNINGS = "warnings.json"
 
 Progress = Callable[[Iterable[Document]], Iterable[Document]]
 
@@ -39,18 +44,40 @@ def open_corpus(source: str, options: ReadOptions = DEFAULTS, progress: Progress
     entry = cache_folder() / _key(source, place, options)
     folder = entry / "corpus"
     if corpus := _intact(folder):
+        _warn_again(entry / _WARNINGS)
         return corpus
     # Every entry of this source, whatever its files then held, has a mark of this name.
     mark = hashlib.sha256(repr((place, _given(options))).encode()).hexdigest()[:16]
     entry.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(entry.with_name(f"{mark}.lock")):
         if corpus := _intact(folder):  # another process held the lock, and made it
+            _warn_again(entry / _WARNINGS)
             return corpus
         shutil.rmtree(entry, ignore_errors=True)  # what a killed one left
         _remove_stale(mark)
         entry.mkdir(exist_ok=True)
         (entry / mark).touch()
-        return prepare_source(source, folder, options, progress)
+        with _keeping_warnings(entry / _WARNINGS):
+            return prepare_source(source, folder, options, progress)
+
+
+@contextlib.contextmanager
+def _keeping_warnings(path: Path) -> Iterator[None]:
+    """Stores the warnings of a reading, since they hold for every later use of what was read."""
+    try:
+        with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
+            yield
+        kept = [str(each.message) for each in caught if each.category is InputWarning]
+        with replacing(path) as partial:
+            partial.write_text(json.dumps({"warnings": list(dict.fromkeys(kept))}))
+    finally:
+        for each in caught:
+            warnings.warn_explicit(each.message, each.category, each.filename, each.lineno)
+
+
+def _warn_again(path: Path) -> None:
+    for message in read_record(path)["warnings"] if path.exists() else []:
+        warnings.warn(message, InputWarning, stacklevel=3)
 
 
 def prepare_source(
@@ -90,7 +117,7 @@ def _is_name(source: str) -> bool:
 def _given(options: ReadOptions) -> tuple[str | None, ...]:
     """The options that tell entries apart. One that is new counts only where it is set."""
     values = dataclasses.astuple(options)
-    return values if options.encoding else values[:-1]
+    return values if any(values[4:]) else values[:4]
 
 
 def _key(source: str, place: str, options: ReadOptions) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from data_pipeline.batches import SOURCE_STEP
 from data_pipeline.files import new_folder
+from data_pipeline.modeling.compiling import without_xla
 from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 from data_pipeline.vocabulary import PAD, STOP, UNK
 from deats.decoding.options import DecodingOptions
@@ -28,7 +28,8 @@ def export(model: Deats, folder: Path, **options: Any) -> None:
         [tf.TensorSpec([None, None], tf.string, "tokens")],
         autograph=False,
     )
-    with new_folder(folder, last="saved_model.pb") as partial:
+    # TensorFlow Serving has no XLA on a CPU.
+    with without_xla(), new_folder(folder, last="saved_model.pb") as partial:
         no_gradients = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
         tf.saved_model.save(saved, str(partial), saved.summarize, no_gradients)
 
@@ -61,11 +62,8 @@ class _Graph:
         return tf.ragged.boolean_mask(written, (best != PAD) & (best != STOP))[:count].to_tensor()
 
     def padded(self, rows: tf.RaggedTensor) -> tf.Tensor:
-        """Rounded up to one of few shapes, since the search is compiled for each."""
-        count, length = tf.unstack(tf.maximum(rows.bounding_shape(out_type=tf.int32), 1))
-        powers = 2 ** tf.range(31)
-        shape = [tf.reduce_min(powers[powers >= count]), -(-length // SOURCE_STEP) * SOURCE_STEP]
-        return rows.to_tensor(shape=tf.stack(shape))
+        """`rows` as a tensor of at least one row and one column."""
+        return rows.to_tensor(shape=tf.maximum(rows.bounding_shape(out_type=tf.int32), 1))
 
     def encode(self, tokens: tf.Tensor) -> tf.Tensor:
         """Extended ids, as `Vocabulary.extend` and `encode` give them."""

@@ -21,6 +21,7 @@ from absl import flags
 
 from data_pipeline import __version__
 from data_pipeline.errors import InputWarning, UserError
+from experiments import user_code
 from experiments.allocator import keep_freed_memory
 
 COMMANDS = {
@@ -28,6 +29,7 @@ COMMANDS = {
     "prepare": "tokenize a corpus once, for training and evaluation",
     "train": "train a model, or resume a run",
     "evaluate": "score a model on a corpus",
+    "compare": "score several systems on a corpus, in one table",
     "rouge": "score summaries against references",
     "reproduce": "train, score and report the papers' tables and figures",
     "explain": "write a page that shows how a text was summarized",
@@ -62,7 +64,7 @@ def run(arguments: Sequence[str]) -> int:
         return 0
     except (UserError, flags.Error) as error:
         tell(f"error: {error}")
-        return 1
+        return 2 if isinstance(error, flags.Error) else 1
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         tell(f"error: {place}{error.strerror or error}")
@@ -117,6 +119,7 @@ def _dispatch(arguments: Sequence[str]) -> int | None:
     if rest and len(inspect.signature(command.run).parameters) == 1:
         raise UserError(f"unexpected argument {rest[0]!r}: put quotes around a path with spaces")
     _settle_devices(name)
+    user_code.import_files(getattr(values, "import", []))
     return command.run(values, *rest)
 
 
@@ -133,5 +136,10 @@ def _settle_devices(command: str) -> None:
 
 
 def tell(message: str) -> None:
-    """Prints one line to standard error, with each `argument` that it names as a --flag."""
-    print("deats:", _ARGUMENT.sub(r"--\1", " ".join(message.splitlines())), file=sys.stderr)
+    """Prints one line to standard error."""
+    print("deats:", with_flags(message), file=sys.stderr)
+
+
+def with_flags(message: str) -> str:
+    """`message` on one line, with each `argument` that it names as a --flag."""
+    return _ARGUMENT.sub(r"--\1", " ".join(message.splitlines()))

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple, Protocol
 
 import aes
 import deats
+from aes.baselines import LeadOptions
 from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
 from data_pipeline.errors import UserError
 from data_pipeline.modeling import model_files
 from data_pipeline.modeling.inputs import Texts
-from data_pipeline.modeling.settings import TrainingSettings
+from data_pipeline.modeling.options import Options
+from data_pipeline.modeling.settings import TrainingSettings, settings_of
 from data_pipeline.vocabulary import Vocabulary
 from deats.decoding.options import DecodingOptions
 from deats.settings import SearchSettings
@@ -45,8 +47,10 @@ TRAINABLE = {
     "bi-aes": Kind("aes", "BiAES", aes.PRESETS),
     "nn-se": Kind("aes", "NNSE", aes.PRESETS),
 }
-OPTIONS = [DecodingOptions, aes.Selection]  # what `summarize` takes, over all the models
+OPTIONS = [DecodingOptions, aes.Selection, LeadOptions]  # what any `summarize` takes
 SEARCH_OPTIONS = [SearchSettings]  # those that an exported graph can hold
+# The settings of the search that change no weight. K does, since it is also trained with.
+BEAM_SETTINGS = {field.name for field in settings_of(SearchSettings)} - {"stage_length"}
 SELECT_HELP = "aes, or an extractor's run or file: picks what DEATS reads of a long text."
 _LOADERS: dict[str, Callable[..., Any]] = {"deats": deats.load, "aes": aes.load, "lead": aes.Lead}
 
@@ -77,6 +81,14 @@ def is_abstractive(model: Any) -> bool:
 def _is_extractive(model: Any) -> bool:
     """Whether it rates sentences, as the baselines that learn nothing do not."""
     return isinstance(getattr(model, "settings", None), aes.Settings)
+
+
+def option_names(model: Any) -> set[str]:
+    """The decoding flags that apply to `model`."""
+    if is_abstractive(model):
+        return {"select", *(field.name for field in settings_of(DecodingOptions))}
+    baseline = LeadOptions if isinstance(model, aes.Lead) else Options
+    return {each.name for each in settings_of(aes.Selection if _is_extractive(model) else baseline)}
 
 
 def selection(name: str | None, model: Any) -> dict[str, Any]:

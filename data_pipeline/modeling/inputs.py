@@ -4,13 +4,16 @@ import collections
 import itertools
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
 from data_pipeline.errors import InputWarning, UserError
+from data_pipeline.readers import ReadOptions, read_documents
+from data_pipeline.readers.folders import stop
 from data_pipeline.structure import Prose, find_prose
 from data_pipeline.text import Text, tokenize
 from data_pipeline.vocabulary import Vocabulary
 
-Texts = str | Text | Iterable[str | Text]
+Texts = str | Text | Path | Iterable[str | Text | Path]
 
 _TOKENS_JUDGED = 200
 _LETTERS_OF_A_FEW_NAMES = 20  # which may be most of a very short text in any language
@@ -43,12 +46,23 @@ def tokenized_groups(
 ) -> Iterator[list[Text]]:
     """`texts`, tokenized `size` at a time so that memory stays level. A bare string is one text.
 
+    A `Path` stands for the documents in that file or folder.
+
     After the last, one warning tells of those that are empty, one of those without punctuation,
     and one of those whose words are mostly outside `vocabulary`.
     """
-    given = [texts] if isinstance(texts, str | Text | bytes | None) else texts
-    stream = _checked(given, vocabulary, prepare)
+    given = texts if isinstance(texts, Iterable) and not isinstance(texts, str | bytes) else [texts]
+    stream = _checked(_with_files_read(given), vocabulary, prepare)
     return iter(lambda: list(itertools.islice(stream, size)), [])
+
+
+def _with_files_read(texts: Iterable[object]) -> Iterator[object]:
+    for text in texts:
+        if isinstance(text, Path):
+            documents = read_documents([str(text.absolute())], ReadOptions(), stop)
+            yield from (document.article for document in documents)
+        else:
+            yield text
 
 
 def _checked(

@@ -71,12 +71,15 @@ def load(path: str | Path, family: str, register: Callable[[], object]) -> Any:
 
     `register` imports the family's classes, which Keras must know of before it loads one.
     """
+    if str(path) in _FAMILIES and not RunLayout(path).model.exists():
+        raise UserError(f"there is no run {str(path)!r}: the shipped model is {path}.load()")
     file, found = locate(path)
     if found != family:
         raise UserError(f"{file} is a model for {found}.load, not for {family}.load")
     register()
     import keras
 
+    check_registered(_config_of(file), str(file))
     try:
         return keras.saving.load_model(file, compile=False)
     except Exception as error:  # a config may name any class, and hold any value
@@ -84,3 +87,21 @@ def load(path: str | Path, family: str, register: Callable[[], object]) -> Any:
         while cause.__context__:
             cause = cause.__context__
         raise UserError(f"{file} cannot be loaded: {str(cause).split('. ')[0]}") from error
+
+
+def check_registered(config: object, name: str) -> None:
+    """Refuses a Keras config that names a class of the user's which has not been imported."""
+    import keras
+
+    unseen = [config]
+    while unseen:
+        if isinstance(part := unseen.pop(), dict):
+            wanted = str(part.get("registered_name"))
+            if ">" in wanted and keras.saving.get_registered_object(wanted) is None:
+                raise UserError(
+                    f"{name} needs the class {wanted!r:.80}, which is not registered: import its "
+                    "file first, as in `import=my_layers.py`"
+                )
+            unseen += part.values()
+        elif isinstance(part, list):
+            unseen += part

@@ -2,12 +2,14 @@
 
 import contextlib
 import dataclasses
+import re
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from data_pipeline.corpus import DATABASE, MANIFEST
 from data_pipeline.documents import Document
-from data_pipeline.errors import UserError
+from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.readers import archives
 from data_pipeline.readers.checks import checked
 from data_pipeline.readers.datasets import tfds
@@ -16,6 +18,7 @@ from data_pipeline.readers.formats import FORMATS, Format
 from data_pipeline.readers.inputs import DEFAULTS, File, ReadOptions, Source, warn_of
 from data_pipeline.readers.tags import untag
 
+_VERSION = re.compile(r"(?:^|/)([0-9]{1,2}\.[0-9]{1,2}\.[0-9])/")  # and no date
 _NOTES = r"(readme|licen[cs]e)(\.md|\.txt)?|dataset_(infos?|dict)\.json"
 
 
@@ -43,7 +46,8 @@ def _read_files(source: str, options: ReadOptions) -> Iterator[Document]:
     path = Path(source)
     if path.name in (MANIFEST, DATABASE) and is_prepared(path.parent):
         raise UserError(f"{source} is part of a prepared corpus: name its folder, {path.parent}")
-    with _contents(path) as found:
+    with _contents(path) as every:
+        found = _newest_version(every, source)
         if not (kind := _format_of(found)):
             known = ", ".join(dict.fromkeys(kind.name for kind in FORMATS if kind.corpus))
             raise UserError(
@@ -69,6 +73,17 @@ def _contents(path: Path) -> Iterator[list[File]]:
     with archives.unpacked(packed) as members:
         loose = [file for file in found if not file.is_named(archives.NAMES)]
         yield loose + [file for file in members if not file.is_named(_NOTES)]
+
+
+def _newest_version(found: list[File], source: str) -> list[File]:
+    """Hugging Face keeps a corpus once for each version, in folders such as `3.0.0`."""
+    versions = [match and match[1] for match in (_VERSION.search(file.place) for file in found)]
+    named = sorted(set(filter(None, versions)), key=lambda x: [int(part) for part in x.split(".")])
+    if len(named) < 2:
+        return found
+    message = f"{source} has the versions {', '.join(named)}: reading only {named[-1]}"
+    warnings.warn(message, InputWarning, stacklevel=2)
+    return [file for file, own in zip(found, versions, strict=True) if own in (None, named[-1])]
 
 
 def _format_of(found: Sequence[File]) -> Format | None:

@@ -40,11 +40,11 @@ def is_pipe(path: Path) -> bool:
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
-def _stop(error: UserError) -> None:
+def stop(error: UserError) -> None:
     raise error
 
 
-def walk(path: Path, on_error: OnError = _stop, origin: Path | None = None) -> Iterator[File]:
+def walk(path: Path, on_error: OnError = stop, origin: Path | None = None) -> Iterator[File]:
     """The file at `path`, or those below it in sorted order, less hidden ones and our own."""
 
     def below(prefix: str, parents: frozenset[Path]) -> Iterator[File]:

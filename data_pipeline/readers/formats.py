@@ -36,7 +36,7 @@ FORMATS = (
     Format("DUC", duc.read_nist, duc.ARTICLES, duc.HEADLINES),
     Format("DUC", duc.read_rush, duc.RUSH_INPUT, duc.RUSH_HEADLINES, alone=False),
     Format(".story", stories.read, r".*\.story", stories.URL_LISTS),
-    Format(".jsonl", table(json_rows.read), json_rows.LINES),
+    Format(".jsonl", table(json_rows.read, has_header=False), json_rows.LINES),
     Format(".parquet", table(parquet_rows.read), r".*\.parquet", start=b"PAR1"),
     Format("parallel", parallel_files.read, parallel_files.BY_SUFFIX, parallel_files.TARGETS),
     Format(
@@ -45,7 +45,7 @@ FORMATS = (
     Format(".summary", neuralsum.read, r".*\.summary"),
     Format(".csv, .tsv", table(csv_rows.read), r".*\.[ct]sv"),
     Format(".bin", pointer_generator.read, r".*\.bin", "vocab"),
-    Format(".json", table(json_rows.read), r".*\.json", start=rb'(\[\s*)?\{\s*"'),
+    Format(".json", table(json_rows.read, has_header=False), r".*\.json", start=rb'(\[\s*)?\{\s*"'),
     Format("Markdown", prose.single(prose.markdown), r".*\.(md|markdown)", corpus=False),
     Format(
         "HTML",

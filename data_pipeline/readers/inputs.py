@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -24,10 +24,11 @@ class ReadOptions:
 
     Attributes:
         article_column: The column of articles, where it has none of the usual names.
-        highlights_column: The same for summaries.
+        highlights_column: The same for summaries. Several, as in `a,b`, are each a reference.
         url_lists: The folder of the official URL lists that split `.story` files.
         tfds_dir: TensorFlow Datasets' data folder.
         encoding: That of the text files, where the guess would be wrong.
+        highlights_list: Whether a list of summaries holds the `sentences` of one or `references`.
     """
 
     article_column: str | None = None
@@ -35,8 +36,13 @@ class ReadOptions:
     url_lists: str | None = None
     tfds_dir: str | None = None
     encoding: str | None = None
+    highlights_list: str | None = None
 
     def __post_init__(self) -> None:
+        if self.highlights_list not in (None, "sentences", "references"):
+            raise UserError(
+                f"`highlights_list` is {self.highlights_list!r}: expected sentences or references"
+            )
         try:
             b"a".decode(self.encoding or "utf-8", "replace")
         except (LookupError, ValueError):
@@ -121,12 +127,22 @@ class Source:
         files: Those that hold articles.
         companions: Those that go with them, such as their summaries.
         paired: Whether summaries are wanted, or articles alone.
+        on_error: Takes the error of a bad row, so that the rest can go on. Else it is raised.
     """
 
     files: Sequence[File]
     companions: Sequence[File]
     options: ReadOptions
     paired: bool
+    on_error: Callable[[UserError], None] | None = None
+
+
+class RowError(UserError):
+    """The error of one row, which would have been the document `id`."""
+
+    def __init__(self, message: str, id: str) -> None:
+        super().__init__(message)
+        self.id = id
 
 
 def publisher_of(place: str) -> str:

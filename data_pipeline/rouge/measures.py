@@ -15,6 +15,7 @@ from data_pipeline.rouge.words import stemmed_words
 
 MEASURES = ("rouge-1", "rouge-2", "rouge-3", "rouge-4", "rouge-l")
 STATISTICS = ("precision", "recall", "f1")
+MULTI_REFERENCE = ("pooled", "best", "mean")
 _LONGEST = 4  # n-gram
 # ROUGE-L compares each word and each sentence of a reference with each of the summary's.
 _LIMITS = {"words in a reference": 10**5, "pairs of words": 10**8, "pairs of sentences": 10**6}
@@ -28,15 +29,29 @@ class _Words(NamedTuple):
     by_sentence: list[list[str]]
 
 
+class _Counts(NamedTuple):
+    """The units that match, and those of the summary and of one reference."""
+
+    hits: int
+    found: int
+    wanted: int
+
+
 def score(
-    summary: Sequence[str], references: Sequence[Sequence[str]], byte_limit: int | None = None
+    summary: Sequence[str],
+    references: Sequence[Sequence[str]],
+    byte_limit: int | None = None,
+    multi_reference: str = "pooled",
 ) -> NDArray[np.float64]:
-    """Scores a summary against its references, which pool their counts.
+    """Scores a summary against its references.
 
     Args:
         summary: Its sentences.
         references: The sentences of each.
         byte_limit: Where to cut the summary and the references alike, in bytes of UTF-8.
+        multi_reference: `pooled` sums the counts of all references, as ROUGE-1.5.5 does by default.
+            `best` takes for each measure the reference with the highest recall, as its `-f B` does.
+            `mean` averages the scores against each reference.
 
     Returns:
         `[5, 3]`, `MEASURES` by `STATISTICS`, from 0 to 1 and rounded to five decimals.
@@ -44,8 +59,21 @@ def score(
     if any(isinstance(text, str) for text in (summary, *references)):
         raise TypeError("a summary or a reference is a list of sentences, not a string")
     system = _words(summary, byte_limit)
-    targets = [_words(reference, byte_limit) for reference in references]
-    return np.array([*_rouge_n(system, targets), _rouge_l(system, targets)])
+    targets = (_words(reference, byte_limit) for reference in references)
+    counts = [[*_rouge_n(system, each), _rouge_l(system, each)] for each in targets]
+    by_measure = [[each[index] for each in counts] for index in range(len(MEASURES))]
+    return np.array([_combined(each, multi_reference) for each in by_measure])
+
+
+def _combined(counts: Sequence[_Counts], multi_reference: str) -> list[float]:
+    if multi_reference == "pooled":
+        return _statistics(*map(sum, zip((0, 0, 0), *counts, strict=True)))
+    if multi_reference == "best":
+        return _statistics(*max(counts, key=lambda each: each.hits / max(1, each.wanted)))
+    if multi_reference == "mean":
+        return np.mean([_statistics(*each) for each in counts], axis=0).round(5).tolist()
+    expected = ", ".join(MULTI_REFERENCE)
+    raise UserError(f"`multi_reference` is {multi_reference!r}: expected one of {expected}")
 
 
 def check_size(
@@ -65,24 +93,19 @@ def check_size(
             )
 
 
-def _rouge_n(system: _Words, references: Sequence[_Words]) -> Iterator[list[float]]:
-    hits = [ngram_hits(system.running, each.running, _LONGEST) for each in references]
-    for extra in range(_LONGEST):  # n - 1
-        found = max(0, len(system.running) - extra) * len(references)
-        wanted = sum(max(0, len(each.running) - extra) for each in references)
-        yield _statistics(sum(each[extra] for each in hits), found, wanted)
+def _rouge_n(system: _Words, reference: _Words) -> Iterator[_Counts]:
+    lengths = len(system.running), len(reference.running)
+    for extra, hits in enumerate(ngram_hits(system.running, reference.running, _LONGEST)):  # n - 1
+        yield _Counts(hits, max(0, lengths[0] - extra), max(0, lengths[1] - extra))
 
 
-def _rouge_l(system: _Words, references: Sequence[_Words]) -> list[float]:
-    hits = wanted = 0
-    for reference in references:
-        matched: list[str] = []
-        for sentence in reference.by_sentence:
-            matched += union_lcs(sentence, system.by_sentence)
-            wanted += len(sentence)
-        found, given = Counter(system.running), Counter(reference.running)
-        hits += sum([min(n, found[word], given[word]) for word, n in Counter(matched).items()])
-    return _statistics(hits, len(system.running) * len(references), wanted)
+def _rouge_l(system: _Words, reference: _Words) -> _Counts:
+    matched: list[str] = []
+    for sentence in reference.by_sentence:
+        matched += union_lcs(sentence, system.by_sentence)
+    found, given = Counter(system.running), Counter(reference.running)
+    hits = sum([min(n, found[word], given[word]) for word, n in Counter(matched).items()])
+    return _Counts(hits, len(system.running), sum(map(len, reference.by_sentence)))
 
 
 def _statistics(hits: int, found: int, wanted: int) -> list[float]:

@@ -19,6 +19,12 @@ def has_words(text: str) -> bool:
     return bool(_spaced(text).strip())
 
 
+def loses_most_letters(text: str) -> bool:
+    """Whether most of the letters in `text` are outside a-z, and so are not scored."""
+    letters = "" if text.isascii() else "".join(filter(str.isalpha, text))
+    return 2 * len(letters.encode("ascii", "ignore")) < len(letters)
+
+
 def _spaced(text: str) -> bytes:
     return text.encode("ascii", "replace").translate(_WORDS_ONLY)
 

@@ -5,18 +5,15 @@ first, as the papers did. DUC 2004 is decoded and scored by the paper's protocol
 To share out a large corpus, decode each --shard into a file, and then --merge the files.
 """
 
-from pathlib import Path
 from typing import Any
 
 from absl import flags
 
 from data_pipeline.corpus import Split
-from data_pipeline.documents import SPLITS
 from data_pipeline.errors import UserError
 from data_pipeline.readers.datasets import duc_protocol
 from experiments import cli, models
-from experiments.commands.flags import data_flags, setting_flags
-from experiments.commands.flags.scoring_flags import define_scoring_flags
+from experiments.commands.flags import data_flags, model_flags, scoring_flags, setting_flags
 from experiments.evaluation import shards, summary_output
 from experiments.evaluation.evaluate import (
     duc_inputs,
@@ -25,7 +22,7 @@ from experiments.evaluation.evaluate import (
     summarize,
     with_default_decoding,
 )
-from experiments.evaluation.summary_files import read_summaries
+from experiments.evaluation.summary_files import summaries_of
 from experiments.scoring import pyrouge_bridge
 
 
@@ -36,14 +33,14 @@ def define_flags(values: flags.FlagValues) -> None:
         "summaries", None, "Another system's summaries, in place of --model.", **own
     )
     flags.DEFINE_string("select", None, models.SELECT_HELP, **own)
-    flags.DEFINE_enum("split", "test", SPLITS, "Ignored if the corpus has no splits.", **own)
-    flags.DEFINE_list("publishers", [], "Score only these publishers' rows.", **own)
-    flags.DEFINE_integer("limit", None, "Score a seeded sample of this many.", lower_bound=1, **own)
     flags.DEFINE_string("out", None, "Keep the model's summaries in this JSON Lines file.", **own)
     flags.DEFINE_string("shard", None, "I/N: only decode part I of N, into --out.", **own)
     flags.DEFINE_list("merge", [], "The shards' files, or a pattern, in place of --model.", **own)
     data_flags.define(values)
-    define_scoring_flags(values)
+    model_flags.define(values)
+    scoring_flags.define_rows(values)
+    scoring_flags.define(values)
+    scoring_flags.define_report(values)
     setting_flags.define(values, models.OPTIONS)
 
 
@@ -52,31 +49,21 @@ def run(values: flags.FlagValues) -> None:
     options |= {"select": values.select} if values.select else {}
     _check(values, options)
     corpus = data_flags.corpus(values)
-    whole, chosen, rows = select_rows(corpus, values.split, values.publishers, values.limit)
+    whole, chosen, rows = select_rows(corpus, **scoring_flags.rows(values))
     if inputs := duc_inputs(rows):
         cli.tell(f"DUC 2004, from {inputs}: the paper's protocol is {duc_protocol.DESCRIPTION}")
     if values.shard:
         _decode_shard(values, rows, with_default_decoding(options, rows))
         return
 
-    against = _read(values.against, rows, chosen, whole) if values.against else None
+    against = summaries_of(values.against, rows, chosen, whole) if values.against else None
     system = values.model
     if values.summaries:
-        system = _read(values.summaries, rows, chosen, whole)
+        system = summaries_of(values.summaries, rows, chosen, whole)
     elif values.merge:
         system, options = shards.merge(shards.files(values.merge), rows)
-    result = evaluate(
-        system,
-        corpus,
-        split=values.split,
-        publishers=values.publishers,
-        limit=values.limit,
-        byte_limit=values.bytes,
-        against=against,
-        scorer=values.scorer,
-        out=values.out,
-        **options,
-    )
+    options |= scoring_flags.rows(values) | scoring_flags.given(values)
+    result = evaluate(system, corpus, against=against, out=values.out, **options)
     print(result.report(values.format))
 
 
@@ -96,12 +83,6 @@ def _check(values: flags.FlagValues, options: dict[str, Any]) -> None:
     summary_output.check_destination(values.out, values.select, [])
     if values.scorer == "pyrouge":
         pyrouge_bridge.find_script()
-
-
-def _read(name: str, rows: Split, *wider: Split) -> list[str]:
-    """A file's summaries of `rows`. It may hold those of a `wider` choice of rows instead."""
-    by_number = read_summaries(Path(name)).by_row([rows, *wider], "the corpus's split")
-    return [by_number[number] for number in rows.numbers]
 
 
 def _decode_shard(values: flags.FlagValues, rows: Split, options: dict[str, Any]) -> None:

@@ -16,7 +16,7 @@ from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.readers import ReadOptions, read_documents
 from data_pipeline.text import tokenize
 from experiments import models
-from experiments.commands.flags import data_flags, setting_flags
+from experiments.commands.flags import data_flags, model_flags, setting_flags
 from experiments.evaluation import summary_output
 
 
@@ -26,6 +26,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("select", None, models.SELECT_HELP, **own)
     flags.DEFINE_string("out", None, "The page to write.", **own)
     data_flags.define_options(values, "article_column", "encoding")
+    model_flags.define(values)
     setting_flags.define(values, models.OPTIONS)
 
 

@@ -12,7 +12,7 @@ from absl import flags
 from data_pipeline.errors import UserError
 from data_pipeline.files import is_free
 from experiments import cli, models
-from experiments.commands.flags import setting_flags
+from experiments.commands.flags import model_flags, setting_flags
 
 
 def define_flags(values: flags.FlagValues) -> None:
@@ -20,6 +20,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("model", "deats", "deats, a run folder or a .keras file.", **own)
     flags.DEFINE_string("out", None, "The folder to write: a new one, or an empty one.", **own)
     flags.DEFINE_string("decoding", "reader", "reader, paper or duc, as in summarize.", **own)
+    model_flags.define(values)
     setting_flags.define(values, models.SEARCH_OPTIONS)
 
 

@@ -18,7 +18,7 @@ from absl import flags
 from data_pipeline.errors import UserError
 from data_pipeline.sources import open_corpus
 from experiments import cli, models
-from experiments.commands.flags import data_flags, setting_flags
+from experiments.commands.flags import data_flags, model_flags, setting_flags
 from experiments.reproduce import store, units, variants
 from experiments.reproduce.study import Study
 from experiments.reproduce.units import Unit
@@ -27,7 +27,7 @@ from experiments.reproduce.work.tasks import Task
 
 _SETTINGS = [models.TRAINABLE["deats"].presets["paper"]]
 # What the variants, a fair comparison and the published decoding leave no choice in.
-_FIXED = {*variants.SWITCHES, "patience", "beam_size", "min_length", "max_length", "splice_penalty"}
+_FIXED = {*variants.SWITCHES, "patience", *models.BEAM_SETTINGS}
 _SECONDS_BETWEEN_REPORTS = 900
 
 
@@ -60,6 +60,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_float("minutes", None, "Pause after this long.", lower_bound=0, **own)
     flags.DEFINE_boolean("report_only", False, "Only report on what is finished.", **own)
     data_flags.define(values)
+    model_flags.define(values)
     setting_flags.define(values, _SETTINGS)
     for name in _FIXED:
         values[name].help = "cannot be set here"
@@ -81,7 +82,7 @@ def run(values: flags.FlagValues) -> None:
 
 def _reproduce(values: flags.FlagValues, elsewhere: Sequence[Unit]) -> None:
     deadline = math.inf if values.minutes is None else time.time() + 60 * values.minutes
-    study, adopted = _study(values), _pairs(values.adopt, "--adopt", "VARIANT=DIR")
+    study, adopted = _study(values), model_flags.pairs(values.adopt, "--adopt", "VARIANT=DIR")
     finished = units.merge(elsewhere, study.design)
 
     def report() -> Path:
@@ -134,7 +135,7 @@ def _study(values: flags.FlagValues) -> Study:
             f"--{min(fixed)} is fixed by the papers' protocol: train such a model with "
             "`deats train`, and add it with --system"
         )
-    sources = dict(_pairs(values.system, "--system", "NAME=FILE or NAME=MODEL"))
+    sources = dict(model_flags.pairs(values.system, "--system", "NAME=FILE or NAME=MODEL"))
     if len(sources) < len(values.system):
         raise UserError("--system has the same name twice: expected a name for each")
     return Study(
@@ -153,10 +154,3 @@ def _study(values: flags.FlagValues) -> Study:
         sweep_size=values.sweep_size,
         retrain=values.retrain,
     )
-
-
-def _pairs(texts: Sequence[str], flag: str, expected: str) -> list[tuple[str, str]]:
-    for text in texts:
-        if not all(text.partition("=")):
-            raise UserError(f"{flag} is {text!r}: expected {expected}")
-    return [text.partition("=")[::2] for text in texts]

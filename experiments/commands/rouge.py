@@ -10,8 +10,7 @@ from pathlib import Path
 from absl import flags
 
 from data_pipeline.errors import UserError
-from experiments.commands.flags import data_flags
-from experiments.commands.flags.scoring_flags import define_scoring_flags
+from experiments.commands.flags import data_flags, scoring_flags
 from experiments.evaluation.summary_files import SummaryFile, read_summaries
 from experiments.scoring import Scores, score_all
 from experiments.scoring.report import report
@@ -23,7 +22,8 @@ def define_flags(values: flags.FlagValues) -> None:
         "references", None, "Files that each hold one reference a document.", flag_values=values
     )
     data_flags.define_options(values, "encoding")
-    define_scoring_flags(values)
+    scoring_flags.define(values)
+    scoring_flags.define_report(values)
 
 
 def run(values: flags.FlagValues) -> None:
@@ -45,8 +45,6 @@ def run(values: flags.FlagValues) -> None:
     def scored(file: SummaryFile) -> Scores:
         ways = {"split" if each.plain else "as-given" for each in [file, *targets]}
         notes = {"words": "as-given", "sentences": "+".join(sorted(ways))}
-        return score_all(
-            file.sentences(), references, byte_limit=values.bytes, scorer=values.scorer, notes=notes
-        )
+        return score_all(file.sentences(), references, notes=notes, **scoring_flags.given(values))
 
     print(report(scored(system), scored(other) if other else None, values.format))

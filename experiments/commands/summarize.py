@@ -1,11 +1,12 @@
 """usage: deats summarize [--model=MODEL] [--flag=value ...] FILE|FOLDER|- ...
 
 Summarizes each document. A folder is read recursively, in sorted order, a corpus file gives a
-summary for each row, and - is standard input. A file that cannot be read is named, the rest are
-summarized, and the exit status is 1.
+summary for each row, and - is standard input. JSON Lines on it are answered as they arrive. A file
+or a row that cannot be read is named, the rest are summarized, and the exit status is 1.
 """
 
-import itertools
+import contextlib
+import functools
 import warnings
 from collections.abc import Sequence
 from typing import Any, TextIO
@@ -15,9 +16,10 @@ from absl import flags
 from data_pipeline.documents import Document, Summary
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.readers import read_documents
+from data_pipeline.readers.inputs import RowError
 from data_pipeline.text import tokenize
 from experiments import cli, models
-from experiments.commands.flags import data_flags, setting_flags
+from experiments.commands.flags import data_flags, model_flags, setting_flags
 from experiments.evaluation import summary_output
 from experiments.evaluation.summaries import as_lines
 
@@ -32,6 +34,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_enum("format", "text", ["text", "jsonl"], "How to write the summaries.", **own)
     flags.DEFINE_string("out", None, "The file to write, in UTF-8; else standard output.", **own)
     data_flags.define_options(values, "article_column", "encoding")
+    model_flags.define(values)
     setting_flags.define(values, models.OPTIONS)
 
 
@@ -40,32 +43,74 @@ def run(values: flags.FlagValues, *paths: str) -> int:
         raise UserError("nothing to summarize: expected files, folders, or - for standard input")
     for name in (values.model, values.select):
         summary_output.check_destination(values.out, name, paths)
-    failures = []
+    with contextlib.ExitStack() as stack:
+        job = _Job(values, stack)
+        for document in read_documents(paths, data_flags.options(values), job.fail, job.answer):
+            job.add(document)
+        job.answer()
+    return int(job.failed)
 
-    def fail(error: UserError) -> None:
-        failures.append(error)
+
+class _Job:
+    """Gathers documents, and writes their summaries in order. The first loads the model."""
+
+    def __init__(self, values: flags.FlagValues, stack: contextlib.ExitStack) -> None:
+        self._values, self._stack = values, stack
+        self._waiting: list[Document | RowError] = []
+        self._answered = 0
+        self.failed = self._answering = False
+
+    def add(self, item: Document | RowError) -> None:
+        self._waiting.append(item)
+        if len(self._waiting) >= _GROUP:
+            self.answer()
+
+    def fail(self, error: UserError) -> None:
+        if self._answering:  # the reader passes on what `answer` raised, which is no file's fault
+            raise error
+        self.failed = True
         cli.tell(f"error: {error}")
+        if isinstance(error, RowError) and self._values.format == "jsonl":
+            self.add(error)
 
-    documents = read_documents(paths, data_flags.options(values), fail)
-    group = list(itertools.islice(documents, _GROUP))
-    if group:
-        model, options = models.load(values.model), setting_flags.given(values, models.OPTIONS)
-        options |= models.selection(values.select, model)
-        advice = _ADVICE if models.is_abstractive(model) else ""
+    def answer(self) -> None:
+        """Writes a row or a summary for all that wait."""
+        group, self._waiting = self._waiting, []
+        if not group:
+            return
+        self._answering = True
+        (model, options), file = self._model, self._file
+        named = bool(self._answered) or len(group) > 1
+        summaries = iter(_summaries(model, [x for x in group if isinstance(x, Document)], options))
+        for item in group:
+            if isinstance(item, RowError):
+                line = summary_output.json_line(item.id, [], file, error=cli.with_flags(str(item)))
+            else:
+                self._warn_if_unread(item, summary := next(summaries))
+                line = _written(item, summary, self._values.format, named, file)
+            print(line, file=file)
+        file.flush()
+        self._answered, self._answering = self._answered + len(group), False
+
+    @functools.cached_property
+    def _model(self) -> tuple[Any, dict[str, Any]]:
+        model = models.load(self._values.model)
+        options = setting_flags.given(self._values, models.OPTIONS)
+        options |= models.selection(self._values.select, model)
         model.summarize([], **options)  # a wrong option is refused before --out is made
-        several = len(group) > 1
-        with summary_output.opened(values.out, growing=True) as file:
-            while group:
-                for document, summary in zip(group, _summaries(model, group, options), strict=True):
-                    if not summary.tokens_in_source:
-                        _warn(f"{document.id} is empty, and so is its summary")
-                    elif summary.tokens_read < summary.tokens_in_source and not values.select:
-                        read = f"{summary.tokens_read:,} of its {summary.tokens_in_source:,} tokens"
-                        _warn(f"{document.id}: the model read only {read}{advice}")
-                    print(_written(document, summary, values.format, several, file), file=file)
-                file.flush()
-                group = list(itertools.islice(documents, _GROUP))
-    return int(bool(failures))
+        return model, options
+
+    @functools.cached_property
+    def _file(self) -> TextIO:
+        return self._stack.enter_context(summary_output.opened(self._values.out, growing=True))
+
+    def _warn_if_unread(self, document: Document, summary: Summary) -> None:
+        if not summary.tokens_in_source:
+            _warn(f"{document.id} is empty, and so is its summary")
+        elif summary.tokens_read < summary.tokens_in_source and not self._values.select:
+            read = f"{summary.tokens_read:,} of its {summary.tokens_in_source:,} tokens"
+            advice = _ADVICE if models.is_abstractive(self._model[0]) else ""
+            _warn(f"{document.id}: the model read only {read}{advice}")
 
 
 def _summaries(
@@ -80,7 +125,8 @@ def _written(document: Document, summary: Summary, format: str, named: bool, fil
         sections = [
             {"heading": heading, "summary": as_lines(own)} for heading, own in summary.sections
         ]
-        more = {"sections": sections} if sections else {}
+        more: dict[str, object] = {"sections": sections} if sections else {}
+        more |= {"tokens_read": summary.tokens_read, "tokens_in_source": summary.tokens_in_source}
         return summary_output.json_line(document.id, summary.sentences, file, **more)
     text = "\n\n".join(
         f"# {heading}\n" * bool(heading) + " ".join(" ".join(sentences).split())

@@ -15,7 +15,7 @@ from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.initial_weights import set_word_vectors
 from experiments import models
-from experiments.commands.flags import data_flags, setting_flags
+from experiments.commands.flags import data_flags, model_flags, setting_flags
 from experiments.training.run_folder import RunFolder
 
 _SETTINGS = [kind.presets["paper"] for kind in models.TRAINABLE.values()]
@@ -30,10 +30,12 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("run", None, "The folder for checkpoints, logs and the model.", **own)
     flags.DEFINE_float("minutes", None, "Pause after this long.", lower_bound=0, **own)
     flags.DEFINE_string("init_from", None, "Start from this trained model.", **own)
+    flags.DEFINE_integer("new_words", 0, "With --init_from: words to add.", lower_bound=0, **own)
     flags.DEFINE_string("vocabulary", None, "A file of words to know, commonest first.", **own)
     flags.DEFINE_string("embeddings", None, "A text file of word vectors to start from.", **own)
     flags.DEFINE_boolean("profile", False, "Trace a few steps for TensorBoard.", **own)
     data_flags.define(values)
+    model_flags.define(values)
     setting_flags.define(values, _SETTINGS)
 
 
@@ -43,6 +45,8 @@ def run(values: flags.FlagValues) -> None:
     for name in ("preset", "vocabulary", "embeddings"):
         if values.init_from and values[name].value:
             raise UserError(f"--{name} cannot go with --init_from, which keeps the model's own")
+    if values.new_words and not values.init_from:
+        raise UserError("--new_words needs --init_from: a new model takes --vocabulary_size")
     corpus = data_flags.corpus(values)
 
     from experiments.training import devices, loop  # TensorFlow, which --help does not need
@@ -65,7 +69,7 @@ def run(values: flags.FlagValues) -> None:
 
 
 def _model(values: flags.FlagValues, corpus: Corpus) -> Any:
-    from experiments.training import start
+    from experiments.training import fine_tuning, start
 
     changes = setting_flags.given(values, _SETTINGS)
     if architecture := RunFolder(values.run).architecture():
@@ -77,7 +81,9 @@ def _model(values: flags.FlagValues, corpus: Corpus) -> Any:
         settings = settings.replace(**newer, **{} if values.preset else stored)
         return start.rebuilt(architecture, settings.replace(**changes))
     if values.init_from:
-        return start.from_trained(models.load(values.init_from), changes, corpus)
+        return fine_tuning.from_trained(
+            models.load(values.init_from), changes, corpus, values.new_words
+        )
     kind = models.TRAINABLE[values.model or "deats"]
     settings = kind.presets[values.preset or "paper"].replace(**changes)
     words = readers.read_word_list(Path(values.vocabulary)) if values.vocabulary else None

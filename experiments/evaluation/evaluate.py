@@ -13,6 +13,7 @@ from data_pipeline.corpus import Corpus, Row, Split
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.settings import settings_of
 from data_pipeline.readers.datasets import duc_protocol
+from data_pipeline.rouge.measures import MULTI_REFERENCE
 from data_pipeline.sampling import check_publishers, of_publishers
 from experiments import models
 from experiments.evaluation import copying, shards, summary_output
@@ -20,12 +21,12 @@ from experiments.evaluation.result import Evaluation
 from experiments.evaluation.summaries import (
     Tokenized,
     as_lines,
+    joined,
     references_of,
-    score_against,
     tokenized,
     tokenized_text,
 )
-from experiments.scoring import Scores
+from experiments.scoring import Scores, score_all
 from experiments.scoring.scores import SCORERS
 
 Model = models.Summarizer | str | Path
@@ -45,6 +46,7 @@ def evaluate(
     byte_limit: int | None = None,
     against: Summaries | None = None,
     scorer: str = "builtin",
+    multi_reference: str = "pooled",
     out: str | Path | None = None,
     **options: Any,
 ) -> Evaluation:
@@ -69,6 +71,7 @@ def evaluate(
         byte_limit: Cut summaries and references to this many bytes; 0 for no limit.
         against: Another system's summaries of the same rows, for a paired test.
         scorer: `builtin`, or `pyrouge` for the Perl script ROUGE-1.5.5.
+        multi_reference: How several references are scored: `pooled`, `best` or `mean`.
         out: A JSON Lines file to keep the summaries in.
         options: Those of the model's `summarize`, such as `decoding="paper"`. The signature
             records them. With summaries, they only say how those were decoded.
@@ -76,8 +79,10 @@ def evaluate(
     Returns:
         The scores with their intervals, the summaries, and figures for each article.
     """
-    if scorer not in SCORERS:
-        raise UserError(f"`scorer` is {scorer!r}: expected one of {', '.join(SCORERS)}")
+    choices = [("scorer", scorer, SCORERS), ("multi_reference", multi_reference, MULTI_REFERENCE)]
+    for name, choice, known in choices:
+        if choice not in known:
+            raise UserError(f"`{name}` is {choice!r}: expected one of {', '.join(known)}")
     for name, value, minimum in [("limit", limit, 1), ("byte_limit", byte_limit, 0)]:
         if value is not None and value < minimum:
             raise UserError(f"`{name}` is {value}: expected {minimum} or more")
@@ -114,12 +119,13 @@ def evaluate(
     def scored(summaries: Sequence[Tokenized], options: dict[str, Any]) -> Scores:
         if selector := options.get("selector"):
             options = options | {"selector": type(selector).__name__}
-        return score_against(
-            summaries,
+        return score_all(
+            list(map(joined, summaries)),
             references,
             byte_limit=byte_limit or None,
             scorer=scorer,
-            notes=notes | options,
+            multi_reference=multi_reference,
+            notes={"words": "tokenized"} | notes | options,
         )
 
     scores = scored(summaries, options)

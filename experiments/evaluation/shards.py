@@ -17,7 +17,7 @@ import numpy as np
 from data_pipeline.corpus import Split
 from data_pipeline.errors import UserError
 from data_pipeline.files import read_lines
-from data_pipeline.readers.tables.json_rows import parse_lines
+from data_pipeline.readers.tables.json_rows import parse_all
 from experiments.evaluation import summary_output
 from experiments.evaluation.summaries import as_lines
 
@@ -103,7 +103,7 @@ def merge(names: Iterable[str], rows: Split) -> tuple[list[list[str]], dict[str,
 
 def _read(path: Path) -> Iterator[_Line]:
     expected = "expected a whole --out of --shard"
-    for place, row in parse_lines(read_lines(path), str(path), expected):
+    for place, row in parse_all(read_lines(path), str(path), expected):
         try:
             summary, shard = row["summary"].strip(), Shard.parse(row["shard"])
             yield _Line(row["id"], summary, shard, row["model"], dict(row["options"]))

@@ -1,13 +1,12 @@
 """Scores summaries of a corpus's rows as the papers did: both sides tokenized first."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from data_pipeline import rouge
 from data_pipeline.corpus import Row
 from data_pipeline.text import tokenize, tokenize_summary
-from experiments.scoring import Scores, score_all
 
 Tokenized = list[list[str]]  # a summary's sentences of tokens
 
@@ -31,47 +30,17 @@ def as_lines(sentences: Iterable[str]) -> str:
     return "\n".join(" ".join(sentence.split()) for sentence in sentences)
 
 
-def score(
-    summaries: Sequence[Tokenized],
-    rows: Iterable[Row],
-    *,
-    byte_limit: int | None,
-    scorer: str,
-    notes: Mapping[str, str],
-) -> Scores:
-    references = [references_of(row) for row in rows]
-    return score_against(summaries, references, byte_limit=byte_limit, scorer=scorer, notes=notes)
-
-
-def score_against(
-    summaries: Sequence[Tokenized],
-    references: Sequence[list[list[str]]],
-    *,
-    byte_limit: int | None,
-    scorer: str,
-    notes: Mapping[str, str],
-) -> Scores:
-    """As `score`, given the `references_of` each row."""
-    return score_all(
-        [_joined(summary) for summary in summaries],
-        references,
-        byte_limit=byte_limit,
-        scorer=scorer,
-        notes={"words": "tokenized", **notes},
-    )
-
-
 def references_of(row: Row) -> list[list[str]]:
-    return [_joined(reference) for reference in row.reference_tokens]
+    return [joined(reference) for reference in row.reference_tokens]
 
 
 def mean_f1(summaries: Sequence[Sequence[str]], rows: Sequence[Row]) -> dict[str, float]:
     """ROUGE-1, 2 and L from 0 to 100, without intervals, for watching a run."""
     pairs = zip(summaries, rows, strict=True)
-    scores = [rouge.score(_joined(tokenized(each)), references_of(row)) for each, row in pairs]
+    scores = [rouge.score(joined(tokenized(each)), references_of(row)) for each, row in pairs]
     f1 = dict(zip(rouge.MEASURES, 100 * np.mean(scores, axis=0)[:, -1], strict=True))
     return {name: float(f1[name]) for name in ("rouge-1", "rouge-2", "rouge-l")}
 
 
-def _joined(summary: Tokenized) -> list[str]:
+def joined(summary: Tokenized) -> list[str]:
     return [" ".join(sentence) for sentence in summary]

@@ -15,7 +15,7 @@ from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.files import read_text
 from data_pipeline.readers.checks import check_length
 from data_pipeline.readers.tables.columns import matching
-from data_pipeline.readers.tables.json_rows import parse_lines
+from data_pipeline.readers.tables.json_rows import parse_all
 from data_pipeline.readers.tags import untag
 from data_pipeline.text import tokenize
 from data_pipeline.text.accents import composed
@@ -120,7 +120,7 @@ def read_summaries(path: Path, encoding: str | None = None) -> SummaryFile:
         texts = [untag(composed(line)) for line in lines[:count]]
         return SummaryFile(path, [None] * count, texts, plain=True, blank_tail=len(lines) - count)
 
-    records = list(parse_lines(lines, str(path), _EXPECTED))
+    records = parse_all(lines, str(path), _EXPECTED)
     rows = [_id_and_summary(*record) for record in records]
     ids = [name for name, _ in rows]
     if None in ids and set(ids) != {None}:
@@ -130,6 +130,12 @@ def read_summaries(path: Path, encoding: str | None = None) -> SummaryFile:
         message = f'{path} has {others[0]!r:.40} and no "id", so its rows pair by position'
         warnings.warn(message, InputWarning, stacklevel=2)
     return SummaryFile(path, ids, [summary for _, summary in rows], plain=False)
+
+
+def summaries_of(name: str, rows: Split, *wider: Split) -> list[str]:
+    """A file's summaries of `rows`. It may hold those of a `wider` choice of rows instead."""
+    by_number = read_summaries(Path(name)).by_row([rows, *wider], "the corpus's split")
+    return [by_number[number] for number in rows.numbers]
 
 
 def _id_and_summary(place: str, row: Mapping[str, object]) -> tuple[str | None, str]:

@@ -1,10 +1,10 @@
 """A synthetic task that needs rereading, as a control that the secondary encoder can learn.
 
-An article gives each of eight letters a digit: `c2 a0 h3 ...`. Its summary picks a letter and a
-day at random, and then names the town that a fixed timetable has for that letter's digit on that
-day: `c on monday | cork .` Attention can find the digit, but its context vector only reaches a
-linear output layer, which cannot combine the digit with the day. DEATS can reread for the digit
-once it has written the letter, and hand it to the decoder's GRU.
+An article gives each letter a digit: `c2 x0 h3 ...`. Its summary picks a letter and a day at
+random, and then names the town that a fixed timetable has for that letter's digit on that day:
+`c c c c monday | cork .` Attention can find the digit, but its context vector only reaches a linear
+output layer, which cannot combine the digit with the day. The decoder's first state is too small
+for all 26 digits. DEATS can reread for the one that it needs, and hand it to the decoder's GRU.
 """
 
 import random
@@ -49,6 +49,7 @@ def corpus(folder: Path) -> Corpus:
 
 
 def documents() -> Iterator[Document]:
+    """Training has shorter articles too, and the letter is repeated so that C^d holds it."""
     generator = random.Random(0)
     timetable = {(digit, day): generator.choice(_TOWNS) for digit in _DIGITS for day in _DAYS}
     for split, size in _SIZES.items():

@@ -57,18 +57,25 @@ def score_documents(
     summaries: Sequence[Sequence[str]],
     references: Sequence[Sequence[Sequence[str]]],
     byte_limit: int | None,
+    multi_reference: str = "pooled",
 ) -> NDArray[np.float64]:
     """`[D, 5, 3]`, what the script gives in place of each `data_pipeline.rouge.score`."""
+    if multi_reference == "mean":  # which the script lacks, so each reference is a document
+        counts = list(map(len, references))
+        repeated = [x for x, count in zip(summaries, counts, strict=True) for _ in range(count)]
+        alone = score_documents(repeated, [[x] for each in references for x in each], byte_limit)
+        return np.array([x.mean(axis=0).round(5) for x in np.split(alone, np.cumsum(counts)[:-1])])
     # The script's own averages are not read, so it draws 100 resamples and not the usual 1,000.
     options = "-e release/data -c 95 -r 100 -n 4 -a -d"
     options += f" -b {byte_limit}" if byte_limit else ""
+    options += " -f B" if multi_reference == "best" else ""
     with tempfile.TemporaryDirectory(prefix="deats-rouge-") as name:
         scratch = Path(name)
         install(find_script(), scratch / "release")
         for index, (summary, targets) in enumerate(zip(summaries, references, strict=True)):
             _write(summary, scratch / "summaries" / f"{index:09}.txt")
             for number, target in enumerate(targets):
-                _write(target, scratch / "references" / f"{index:09}.{number}.txt")
+                _write(target, scratch / "references" / f"{index:09}.{number:04}.txt")
         output = _run([sys.executable, "-c", _RUN_PYROUGE, options], scratch)
 
     scores = np.full((len(summaries), len(MEASURES), len(STATISTICS)), np.nan)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from data_pipeline import __version__, rouge
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.rouge.measures import check_size
-from data_pipeline.rouge.words import has_words
+from data_pipeline.rouge.words import has_words, loses_most_letters
 from experiments.scoring import pyrouge_bridge
 from experiments.scoring.bootstrap import Estimate, p_value, resampled_means
 
@@ -51,9 +51,10 @@ def _score_builtin(
     summaries: Sequence[Sequence[str]],
     references: Sequence[Sequence[Sequence[str]]],
     byte_limit: int | None,
+    multi_reference: str,
 ) -> NDArray[np.float64]:
     pairs = zip(summaries, references, strict=True)
-    return np.array([rouge.score(summary, targets, byte_limit) for summary, targets in pairs])
+    return np.array([rouge.score(*pair, byte_limit, multi_reference) for pair in pairs])
 
 
 SCORERS = {"builtin": _score_builtin, "pyrouge": pyrouge_bridge.score_documents}
@@ -65,6 +66,7 @@ def score_all(
     *,
     byte_limit: int | None = None,
     scorer: str = "builtin",
+    multi_reference: str = "pooled",
     notes: Mapping[str, str],
 ) -> Scores:
     """Scores each document's summary against its references.
@@ -74,6 +76,7 @@ def score_all(
         references: For each document, the sentences of each of its references.
         byte_limit: Where to cut summaries and references alike.
         scorer: One of `SCORERS`.
+        multi_reference: `pooled`, `best` or `mean`, as in `data_pipeline.rouge.score`.
         notes: What else the scores depend on, such as the decoding, for the signature.
     """
     if not summaries:
@@ -84,18 +87,19 @@ def score_all(
     for number, (summary, targets) in enumerate(zip(summaries, references, strict=True), 1):
         for reference in targets:
             check_size(summary, reference, byte_limit, f"document {number}")
-    _warn_of_wordless("summary", [[summary] for summary in summaries])
-    _warn_of_wordless("reference", references)
+    _warn_of_unscored("summary", [[summary] for summary in summaries])
+    _warn_of_unscored("reference", references)
     settings = {
         "scorer": scorer,
         "stemming": "porter+wordnet",
         "bytes": byte_limit or "all",
         "references": "-".join(map(str, sorted({min(counts), max(counts)}))),
+        **({"multi_reference": multi_reference} if max(counts) > 1 else {}),
         **notes,
         "version": __version__,
     }
     signature = "|".join(f"{name}:{value}" for name, value in settings.items())
-    return Scores(SCORERS[scorer](summaries, references, byte_limit), signature)
+    return Scores(SCORERS[scorer](summaries, references, byte_limit, multi_reference), signature)
 
 
 def paired_test(scores: Scores, against: Scores) -> Comparison:
@@ -113,21 +117,24 @@ def paired_test(scores: Scores, against: Scores) -> Comparison:
     return Comparison(Estimate.of(differences), p_value(differences))
 
 
-def _warn_of_wordless(kind: str, documents: Sequence[Sequence[Sequence[str]]]) -> None:
-    places: dict[str, list[int]] = {}
+def _warn_of_unscored(kind: str, documents: Sequence[Sequence[Sequence[str]]]) -> None:
+    places: dict[tuple[str, str], list[int]] = {}
+    tokenizer = "ROUGE's tokenizer, which keeps only a-z and 0-9,"
     for number, texts in enumerate(documents, start=1):
-        for text in texts:
-            if not any(map(has_words, text)):
-                cause = (
-                    f"ROUGE's tokenizer, which keeps only a-z and 0-9, left nothing of a {kind}"
-                    if "".join(text).strip()
-                    else f"a {kind} is empty"
-                )
-                places.setdefault(cause, []).append(number)
-    for cause, numbers in places.items():
+        for text in map(" ".join, texts):
+            if not text.strip():
+                problem = f"a {kind} is empty", "it matches nothing"
+            elif not has_words(text):
+                problem = f"{tokenizer} left nothing of a {kind}", "it matches nothing"
+            elif loses_most_letters(text):
+                problem = f"{tokenizer} dropped most letters of a {kind}", "its score means little"
+            else:
+                continue
+            places.setdefault(problem, []).append(number)
+    for (cause, effect), numbers in places.items():
         warnings.warn(
             f"{cause} in {len(set(numbers)):,} of {len(documents):,} documents "
-            f"(first in number {numbers[0]}): it matches nothing",
+            f"(first in number {numbers[0]}): {effect}",
             InputWarning,
             stacklevel=3,
         )

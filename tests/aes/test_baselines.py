@@ -65,3 +65,9 @@ def test_the_oracle_refuses_a_row_past_its_limit_by_its_id(tmp_path):
 def test_lead_and_the_presets_load_no_tensorflow():
     code = "import aes, sys; aes.Lead().summarize('Hi.'); sys.exit('tensorflow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_lead_can_skip_the_bylines_that_aes_does():
+    text = "By Ann Lee. Updated today. The old mill burned down. Nobody was hurt in it."
+    first = [aes.Lead().summarize(text, sentences=1, skip_bylines=x)[0].text for x in (False, True)]
+    assert first == ["By Ann Lee.", "The old mill burned down."]

@@ -9,7 +9,7 @@ from typing import Any
 from data_pipeline import files
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
-from data_pipeline.readers.inputs import SPLIT_NAMES, ReadOptions, warn_of
+from data_pipeline.readers.inputs import SPLIT_NAMES, ReadOptions, Source, warn_of
 from data_pipeline.readers.tables import columns
 
 PREFIX = "tfds:"
@@ -22,7 +22,8 @@ def read(source: str, options: ReadOptions) -> Iterator[Document]:
     splits = sorted(builder.info.splits)
     for split in filter(SPLIT_NAMES.__contains__, splits):
         records = _records(builder.as_dataset(split=split), f"{source} {split}", options.encoding)
-        yield from columns.documents(records, split, SPLIT_NAMES[split], options, paired=True)
+        paired = Source([], [], options, paired=True)
+        yield from columns.documents(records, split, SPLIT_NAMES[split], paired)
     warn_of(f"skipped splits of {source}", [name for name in splits if name not in SPLIT_NAMES])
 
 
@@ -53,7 +54,7 @@ def _with_columns(info: Any, source: str, options: ReadOptions) -> ReadOptions:
         )
     found = columns.find(tuple(texts), source, options, paired=True)
     return dataclasses.replace(
-        options, article_column=found["article"], highlights_column=found["highlights"]
+        options, article_column=found["article"][0], highlights_column=",".join(found["highlights"])
     )
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from data_pipeline.errors import UserError
@@ -10,7 +10,7 @@ from data_pipeline.readers.inputs import SPLIT_NAMES, File, ReadOptions
 from data_pipeline.readers.tables.columns import Record, candidates
 
 LINES = r".*\.(jsonl|ndjson)"
-_EXPECTED = 'expected an object like {"article": ...}'
+EXPECTED = 'expected an object like {"article": ...}'
 
 
 def read(file: File, options: ReadOptions) -> Iterator[Record]:
@@ -20,19 +20,38 @@ def read(file: File, options: ReadOptions) -> Iterator[Record]:
         return
     row_a_line = len(start) == 2 and start[0].endswith("}")
     if not start[0].startswith("[") and (row_a_line or file.is_named(LINES)):
-        yield from parse_lines(file.lines(), str(file), _EXPECTED)
+        yield from parse_lines(file.lines(), str(file), EXPECTED)
     else:
-        value = _parse(file.text(), str(file), _EXPECTED)
+        value = _parse(file.text(), str(file), EXPECTED)
         for number, row in enumerate(_rows(value, file, options), 1):
-            yield _record(f"{file} row {number}", row, _EXPECTED)
+            yield _record(f"{file} row {number}", row, EXPECTED)
 
 
-def parse_lines(lines: Iterable[str], name: str, expected: str) -> Iterator[Record]:
-    """The place and the object of each line that is not blank. `expected` ends a refusal."""
+def parse_lines(
+    lines: Iterable[Any], name: str, expected: str, decode: Callable[[Any], str] = str
+) -> Iterator[Record]:
+    """The place and the object of each line that is not blank. `expected` ends an error."""
     for number, line in enumerate(lines, 1):
         if line.strip():
-            value = _parse(line.rstrip(), name, expected, number)
-            yield _record(f"{name} line {number}", value, expected)
+            place = f"{name} line {number}"
+            try:
+                yield _record(
+                    place, _parse(decode(line).rstrip(), name, expected, number), expected
+                )
+            except UserError as error:
+                yield place, error
+
+
+def parse_all(
+    lines: Iterable[str], name: str, expected: str
+) -> list[tuple[str, Mapping[str, Any]]]:
+    """As `parse_lines`, but the first bad line is refused."""
+    records = []
+    for place, row in parse_lines(lines, name, expected):
+        if isinstance(row, UserError):
+            raise row
+        records.append((place, row))
+    return records
 
 
 def _rows(value: Any, file: File, options: ReadOptions) -> list[Any]:
@@ -72,5 +91,5 @@ def _parse(text: str, name: str, expected: str, first_line: int = 1) -> Any:
 
 def _record(place: str, row: object, expected: str) -> Record:
     if not isinstance(row, dict):
-        raise UserError(f"{place} holds {row!r:.40}: {expected}")
+        return place, UserError(f"{place} holds {row!r:.40}: {expected}")
     return place, row

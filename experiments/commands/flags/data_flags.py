@@ -15,7 +15,8 @@ from data_pipeline.sources import open_corpus
 _SOURCES = "a corpus file or folder, a prepared folder, tfds:cnn_dailymail, or demo"
 _HELP = {
     "article_column": "The column of articles, if it has none of the usual names.",
-    "highlights_column": "The column of summaries, if it has none of the usual names.",
+    "highlights_column": "The column of summaries if it has no usual name, or several: a,b,c.",
+    "highlights_list": "Whether a list of summaries holds `sentences` or several `references`.",
     "url_lists": "The folder with all_train.txt, all_val.txt and all_test.txt, for .story files.",
     "tfds_dir": "The data folder of TensorFlow Datasets, if it is not the usual one.",
     "encoding": "That of the text files to read, such as cp1251; else it is guessed.",

@@ -1,10 +1,11 @@
 """The report on a study's units. Only its page of examples needs the corpus."""
 
 import dataclasses
+from collections.abc import Sequence
 from pathlib import Path
 
 from experiments.reproduce.report import claims, pages, unit_table
-from experiments.reproduce.report.exhibits import Section
+from experiments.reproduce.report.exhibits import Exhibit, Section
 from experiments.reproduce.report.results import Results
 from experiments.reproduce.report.sections import (
     aes_tables,
@@ -18,6 +19,7 @@ from experiments.reproduce.report.sections import (
     training,
 )
 from experiments.reproduce.study import Study
+from experiments.tables import Cell, Table, TableRow
 
 
 def write(results: Results, out: Path, published: Path) -> Path:
@@ -48,9 +50,24 @@ def sections(results: Results) -> list[Section]:
         aes_tables.section(results),
         findings.evidence(found),
     ]
+    if not results.data["has_cnn"]:
+        body = [each._replace(exhibits=list(map(_naming_corpora, each.exhibits))) for each in body]
     if results.data["synthetic"]:
         body = list(map(_marked_as_synthetic, body))
     return [*body, setup.section(results)]
+
+
+def _naming_corpora(exhibit: Exhibit) -> Exhibit:
+    """On another corpus, each quoted figure says which one it was measured on."""
+    if not isinstance(exhibit, Table):
+        return exhibit
+    corpus = "DUC 2004" if exhibit.key == "table-II" else "CNN/Daily Mail"
+
+    def named(row: Sequence[str | Cell]) -> TableRow:
+        source = "CNN" if "AES" in f"{exhibit.title} {row[0]}" else corpus
+        return [dataclasses.replace(x, corpus=source) if isinstance(x, Cell) else x for x in row]
+
+    return dataclasses.replace(exhibit, rows=list(map(named, exhibit.rows)))
 
 
 def _marked_as_synthetic(section: Section) -> Section:

@@ -9,8 +9,7 @@ import numpy as np
 
 from experiments.reproduce import variants
 from experiments.reproduce.report import published
-from experiments.reproduce.report.estimates import Interval, intervals
-from experiments.reproduce.report.results import Missing, Results, Values
+from experiments.reproduce.report.results import Missing, Results
 from experiments.reproduce.report.verdicts import (
     NOT_TESTABLE,
     UNRESOLVED,
@@ -20,6 +19,7 @@ from experiments.reproduce.report.verdicts import (
     judge,
 )
 from experiments.reproduce.variants import EXTRACTIVE, VARIANTS
+from experiments.scoring.estimates import Interval, Values, intervals
 
 MOST_UNKNOWN = 10  # percent of a variant's tokens
 LEAST_LIVE = 0.01  # nats a token that another article's h^s_m must cost

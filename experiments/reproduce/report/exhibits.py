@@ -6,43 +6,9 @@ from typing import NamedTuple
 
 import matplotlib.figure
 
-from experiments.reproduce.report.estimates import Interval, intervals
-from experiments.reproduce.report.results import Missing, Values
-
-
-@dataclasses.dataclass(frozen=True)
-class Cell:
-    """Our figure beside a paper's. `text` is a figure's marks, or says why there is none."""
-
-    value: Interval | float | None = None
-    quoted: float | None = None
-    text: str = ""
-    style: str = ".2f"
-
-    def number(self, value: float) -> str:
-        return format(value, self.style)
-
-    @property
-    def ours(self) -> str:
-        value = self.value.mean if isinstance(self.value, Interval) else self.value
-        return f"{'' if value is None else self.number(value)} {self.text}".strip()
-
-    @property
-    def interval(self) -> str:
-        if not isinstance(self.value, Interval):
-            return ""
-        return f"[{self.number(self.value.low)}, {self.number(self.value.high)}]"
-
-    @property
-    def theirs(self) -> str:
-        return "" if self.quoted is None else f"quoted: {self.number(self.quoted)}"
-
-    def __str__(self) -> str:
-        ours = f"{self.ours} {self.interval}".strip()
-        return f"{ours} ({self.theirs})" if ours and self.theirs else ours or self.theirs
-
-
-TableRow = list[str | Cell]
+from experiments.reproduce.report.results import Missing
+from experiments.scoring.estimates import Interval, Values, intervals
+from experiments.tables import Cell, Table
 
 
 def measured(
@@ -64,18 +30,6 @@ def estimated(
         return Cell(find(), quoted, style=style)
     except Missing as missing:
         return Cell(None, quoted, missing.state, style)
-
-
-@dataclasses.dataclass(frozen=True)
-class Table:
-    """`key` names its files. A `detail` is for the report's second page."""
-
-    key: str
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str | Cell]]
-    notes: Sequence[str] = ()
-    detail: bool = False
 
 
 @dataclasses.dataclass(frozen=True)

@@ -12,8 +12,8 @@ import matplotlib.figure
 import numpy as np
 
 from data_pipeline.files import replacing
-from experiments.reproduce.report import formats
-from experiments.reproduce.report.exhibits import Cell, Exhibit, Figure, Section, Table
+from experiments.reproduce.report.exhibits import Exhibit, Figure, Section
+from experiments.tables import Cell, Table, formats
 
 _UNDATED = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
 

@@ -4,12 +4,10 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from data_pipeline.rouge import MEASURES, STATISTICS
 from experiments.reproduce.units import SCORE_SCALE, Design, Record, Unit
-
-Values = NDArray[np.float64]  # `[seeds, documents, ...]`
+from experiments.scoring.estimates import Values
 
 HEADLINE = ("rouge-1", "rouge-2", "rouge-l")
 _MOST_EMPTY = 0.1  # of a system's summaries

@@ -5,9 +5,9 @@ import io
 
 import numpy as np
 
-from experiments.reproduce.report.estimates import intervals
 from experiments.reproduce.report.results import Result, Results, flag
 from experiments.reproduce.units import Unit
+from experiments.scoring.estimates import intervals
 
 _COLUMNS = "variant seed steps optimizer rouge1 rouge2 rougeL repeated_trigrams unk alpha_mean"
 _COLUMNS += " loss scored_on articles"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from experiments.reproduce.report.estimates import Interval
+from experiments.scoring.estimates import Interval
 
 SUPPORTED = "supported"
 SMALLER = "real but smaller than claimed"

@@ -13,6 +13,7 @@ from concurrent import futures
 from pathlib import Path
 
 from data_pipeline.errors import UserError
+from experiments import user_code
 from experiments.allocator import keep_freed_memory
 from experiments.reproduce.work.tasks import Task
 
@@ -66,7 +67,8 @@ def _starter(jobs: int) -> Iterator[Callable[..., futures.Future]]:
         yield _call_here
         return
     others = set(multiprocessing.active_children())
-    with futures.ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _settle) as pool:
+    context = multiprocessing.get_context("spawn")
+    with futures.ProcessPoolExecutor(jobs, context, _settle, (user_code.imported,)) as pool:
         try:
             yield pool.submit
         except futures.BrokenExecutor:
@@ -83,10 +85,11 @@ def _call_here(function: Callable[..., object], *arguments: object) -> futures.F
     return future
 
 
-def _settle() -> None:
+def _settle(imports: Sequence[Path]) -> None:
     """Gives a worker one thread and no progress bar, and ties its life to its parent's."""
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"), TTY_COMPATIBLE="0")
     keep_freed_memory()
+    user_code.import_files(imports)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

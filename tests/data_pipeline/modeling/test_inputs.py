@@ -1,9 +1,10 @@
 import itertools
 import warnings
 
+import numpy as np
 import pytest
 
-from data_pipeline import InputWarning, Vocabulary, tokenize
+from data_pipeline import InputWarning, UserError, Vocabulary, tokenize
 from data_pipeline.modeling.inputs import tokenized_groups
 
 ENGLISH = Vocabulary("the a in de was port closed on monday after storm wins .".split())
@@ -42,3 +43,16 @@ def test_30000_texts_get_one_warning_of_each_kind():
 def test_only_the_group_in_hand_is_tokenized():
     numbers = itertools.count()
     assert len(next(tokenized_groups(map(str, numbers), 7))) == next(numbers) == 7
+
+
+def test_a_path_is_read_and_any_iterable_is_taken(tmp_path):
+    (path := tmp_path / "story.md").write_text("The *port* closed.", encoding="utf-16")
+
+    def sources(texts):
+        return [text.source.strip() for group in tokenized_groups(texts, 2) for text in group]
+
+    assert sources(path) == sources(tmp_path) == ["The port closed."]
+    assert sources(iter([path, "A."])) == ["The port closed.", "A."]
+    assert sources(np.array(["A.", "B."])) == sources({1: "A.", 2: "B."}.values()) == ["A.", "B."]
+    with pytest.raises(UserError, match=r"absent\.txt does not exist"):
+        sources(tmp_path / "absent.txt")

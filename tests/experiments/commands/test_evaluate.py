@@ -123,7 +123,8 @@ def test_duc_is_scored_by_the_papers_protocol_and_says_so(cli, tmp_path):
 )
 def test_a_mistake_gets_one_line(cli, data, flags, message):
     status, _, error = cli("evaluate", data, *flags)
-    assert status == 1 and message in error and error.count("\n") == 1
+    assert status == (2 if "--split=dev" in flags else 1)
+    assert message in error and error.count("\n") == 1
 
 
 def test_lead_on_duc_2004_scores_as_the_first_75_bytes_do(evaluate, real_data):

@@ -25,12 +25,19 @@ print(json.dumps([[token.decode() for token in row if token] for row in rows]))
 
 @pytest.mark.slow
 def test_a_process_without_our_packages_gives_the_same_summaries(cli, tmp_path):
+    from tensorflow.core.protobuf import saved_model_pb2
+
     from deats.decoding.search import Search
     from deats.decoding.summarizer import drafts
 
     out = tmp_path / "served" / "1"
     assert cli("export", f"--out={out}", "--stage_length=7", "--max_length=50")[0] == 0
     assert list(out.parent.iterdir()) == [out]
+    saved = saved_model_pb2.SavedModel.FromString((out / "saved_model.pb").read_bytes())
+    functions = saved.meta_graphs[0].graph_def.library.function
+    marked = (each.attr for function in functions for each in (function, *function.node_def))
+    # TensorFlow Serving has no XLA on a CPU.
+    assert functions and not any("_XlaMustCompile" in x and x["_XlaMustCompile"].b for x in marked)
 
     short = "Zoë Ångström won the race. She beat Ångström's record."
     texts = list(map(tokenize, [ARTICLE, ARTICLE[700:] + ARTICLE, "", short, ARTICLE[:600]]))
@@ -61,5 +68,7 @@ def test_a_wrong_flag_gets_one_line_and_writes_nothing(cli, tmp_path, flag, mess
     notes = tmp_path / "notes.txt"
     notes.write_text("Earlier work.")
     status, _, error = cli("export", f"--out={tmp_path}/new", flag.format(folder=tmp_path))
-    assert status == 1 and message in error and error.count("\n") == 1
+    assert (
+        status == (2 if "Unknown" in message else 1) and message in error and error.count("\n") == 1
+    )
     assert list(tmp_path.iterdir()) == [notes] and notes.read_text() == "Earlier work."

@@ -70,7 +70,8 @@ def test_two_systems_pair_by_id_though_the_references_have_none(scores):
 )
 def test_a_mistake_is_one_line_that_names_its_cause(cli, flags, cause):
     status, output, messages = cli("rouge", *flags)
-    assert (status, output, messages.count("\n")) == (1, "", 1)
+    mistyped = flags[-1] in ("--bytes=0", "--scorer=perl")
+    assert (status, output, messages.count("\n")) == (2 if mistyped else 1, "", 1)
     assert cause in messages
 
 

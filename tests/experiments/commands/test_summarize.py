@@ -72,7 +72,8 @@ def test_a_wrong_flag_gets_one_line_and_overwrites_nothing(cli, story, flag, mes
     status, _, error = cli(
         "summarize", "--model=lead", f"--out={kept}", flag.format(story=story), story
     )
-    assert status == 1 and message in error and error.count("\n") == 1
+    assert status == (2 if flag == "--format=xml" else 1)
+    assert message in error and error.count("\n") == 1
     assert (story.read_text("utf-8"), kept.read_text()) == (STORY, "Earlier work.")
 
 

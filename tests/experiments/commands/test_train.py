@@ -63,7 +63,7 @@ def test_init_from_starts_from_the_weights_and_keeps_coverage_on(trained, cli, t
     [
         ("--run={run} --hidden_size=9", "--hidden_size is 9, but"),
         ("--run={run} --model=bi-aes", "--model is bi-aes, but"),
-        ("--run={new} --init_from={run} --hidden_size=9", "keeps a model's sizes"),
+        ("--run={new} --init_from={run} --hidden_size=9", "--hidden_size is 9, but --init_from"),
         ("--run={new} --init_from={run} --preset=cpu", "--preset cannot go with --init_from"),
         ("--run={new} --init_from=lead", "expected a trained model"),
         ("--run={new} --preset=huge", "--preset=huge: value should be one of <paper|cpu|tiny>"),
@@ -78,7 +78,8 @@ def test_init_from_starts_from_the_weights_and_keeps_coverage_on(trained, cli, t
 def test_a_mistake_gets_one_line_and_makes_no_folder(trained, cli, tmp_path, flags, message):
     flags = flags.format(run=trained, new=tmp_path / "new").split()
     status, _, error = cli("train", "--data=demo", *flags)
-    assert status == 1 and message in error and error.count("\n") == 1
+    mistyped = "stepz" in message or "huge" in message
+    assert status == (2 if mistyped else 1) and message in error and error.count("\n") == 1
     assert not any(tmp_path.iterdir())
 
 

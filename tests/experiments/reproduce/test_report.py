@@ -9,14 +9,13 @@ from markdown_it import MarkdownIt
 
 from data_pipeline import Corpus
 from experiments.reproduce import report, units, variants
-from experiments.reproduce.report import formats
-from experiments.reproduce.report.estimates import Interval
-from experiments.reproduce.report.exhibits import Cell, Table
 from experiments.reproduce.report.results import Results
 from experiments.reproduce.report.sections import aes_tables, deats_tables
 from experiments.reproduce.study import Study
 from experiments.reproduce.work import packing, plan
 from experiments.reproduce.work.decodings import DecodingJob
+from experiments.scoring.estimates import Interval
+from experiments.tables import Cell, Table, formats
 
 STORED = Path(__file__).parents[2] / "stored" / "1"
 
@@ -142,3 +141,12 @@ def test_a_reproduction_of_version_1_is_read_and_not_redone(tmp_path):
     assert aes_tables.section(results).exhibits[0].rows[0][1].ours == "4"
     assert results.of("deats", "probe")["alpha"][0, 0, 1, :2].tolist() == [0.25, 0.75]
     assert "66.67" in report.write(results, out, out).read_text("utf-8")
+
+
+def test_on_another_corpus_a_quoted_figure_names_its_own(tmp_path):
+    study = Study(out=tmp_path, corpus=Corpus(STORED / "corpus"), preset="tiny")
+    report.write(Results(study.design, {}), tmp_path, tmp_path)
+    text = (tmp_path / "results.md").read_text("utf-8")
+    for quoted in ("CNN/Daily Mail: 40.85", "DUC 2004: 29.91", "CNN: 47.83"):
+        assert f"quoted for {quoted}" in text
+    assert "quoted:" not in text

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from experiments.reproduce.report import claims
-from experiments.reproduce.report.estimates import intervals
 from experiments.reproduce.report.verdicts import (
     CONTRADICTED,
     NO_EFFECT,
@@ -14,6 +13,7 @@ from experiments.reproduce.report.verdicts import (
     UNRESOLVED,
 )
 from experiments.reproduce.variants import TABLE_IV, TABLE_VI
+from experiments.scoring.estimates import intervals
 
 
 def verdict(made_up, words):

@@ -11,19 +11,11 @@ from scipy import stats
 
 from data_pipeline.rouge import MEASURES
 from experiments.reproduce.report import published
-from experiments.reproduce.report.estimates import intervals
-from experiments.reproduce.report.exhibits import (
-    Cell,
-    Exhibit,
-    Section,
-    Table,
-    TableRow,
-    canvas,
-    measured,
-    plotted,
-)
-from experiments.reproduce.report.results import Missing, Results, Values
+from experiments.reproduce.report.exhibits import Exhibit, Section, canvas, measured, plotted
+from experiments.reproduce.report.results import Missing, Results
 from experiments.reproduce.variants import AES_BYTE_LIMITS, EXTRACTIVE
+from experiments.scoring.estimates import Values, intervals
+from experiments.tables import Cell, Table, TableRow
 
 SYSTEMS = {"lead": "LEAD"} | {name: variant.label for name, variant in EXTRACTIVE.items()}
 _BASELINES = ("lead", "nn-se")

@@ -4,16 +4,10 @@ from functools import partial
 
 from experiments.reproduce import variants
 from experiments.reproduce.report import claims
-from experiments.reproduce.report.exhibits import (
-    Cell,
-    Section,
-    Table,
-    TableRow,
-    estimated,
-    measured,
-)
+from experiments.reproduce.report.exhibits import Section, estimated, measured
 from experiments.reproduce.report.results import Results
 from experiments.reproduce.variants import VARIANTS
+from experiments.tables import Cell, Table, TableRow
 
 _OPENING = (
     "Oracle α is open on the article's words that are among the next K words of the reference. It "
@@ -60,11 +54,11 @@ def _lookup(results: Results) -> Table:
         for name, variant in variants.LOOKUP.items()
     ]
     notes = [
-        "A synthetic article gives each of eight letters a digit. Its summary names a letter and "
-        "a day at random, and then the town that a fixed timetable has for that letter's digit on "
+        "A synthetic article gives each of 26 letters a digit. Its summary names a letter and a "
+        "day at random, and then the town that a fixed timetable has for that letter's digit on "
         "that day. Attention can find the digit, but only the secondary encoder can hand it to "
-        "the decoder's GRU, to be combined with the day. The task and its settings were tuned "
-        "until DEATS learned it, so it tests our code and not the paper."
+        "the decoder's GRU, to be combined with the day. The task was designed for DEATS to win, "
+        "so it tests our code and not the paper."
     ]
     header = ["Model", "Seeds", "Probability of the right town, %"]
     return Table("lookup", "A task that needs rereading", header, rows, notes)

@@ -10,20 +10,18 @@ import numpy as np
 from data_pipeline.readers.datasets import duc_protocol
 from experiments.reproduce import variants
 from experiments.reproduce.report import claims, published
-from experiments.reproduce.report.estimates import Interval, intervals
 from experiments.reproduce.report.exhibits import (
-    Cell,
     Exhibit,
     Section,
-    Table,
-    TableRow,
     canvas,
     estimated,
     measured,
     plotted,
 )
-from experiments.reproduce.report.results import Missing, Results, Values
+from experiments.reproduce.report.results import Missing, Results
 from experiments.reproduce.variants import VARIANTS
+from experiments.scoring.estimates import Interval, Values, intervals
+from experiments.tables import Cell, Table, TableRow
 
 COLUMNS = ("ROUGE-1", "ROUGE-2", "ROUGE-L")
 _SAMPLES = 10_000

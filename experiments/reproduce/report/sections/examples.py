@@ -7,20 +7,13 @@ import matplotlib.figure
 import numpy as np
 
 from experiments.reproduce import variants
-from experiments.reproduce.report.exhibits import (
-    Cell,
-    Exhibit,
-    Section,
-    Table,
-    TableRow,
-    canvas,
-    plotted,
-)
+from experiments.reproduce.report.exhibits import Exhibit, Section, canvas, plotted
 from experiments.reproduce.report.results import Missing, Results
 from experiments.reproduce.report.sections import importance
 from experiments.reproduce.report.sections.deats_tables import COLUMNS
 from experiments.reproduce.study import Study
 from experiments.reproduce.variants import VARIANTS
+from experiments.tables import Cell, Table, TableRow
 
 _SHOWN = {"deats": 3, "no-coverage": 2}  # as many articles as in the paper
 _WORDS, _LONGEST_WORD = 50, 16  # in the figure

@@ -9,10 +9,11 @@ import numpy as np
 from experiments.reproduce import variants
 from experiments.reproduce.report import claims, published, verdicts
 from experiments.reproduce.report.claims import Finding
-from experiments.reproduce.report.estimates import intervals
-from experiments.reproduce.report.exhibits import Cell, Section, Table, TableRow
+from experiments.reproduce.report.exhibits import Section
 from experiments.reproduce.report.results import Missing, Results
 from experiments.reproduce.report.sections import setup
+from experiments.scoring.estimates import intervals
+from experiments.tables import Cell, Table, TableRow
 
 _METHOD = (
     "Each comparison is a mean of paired differences over test articles, written so that the claim "
@@ -102,7 +103,7 @@ def _scores(results: Results) -> str:
     ]
     return (
         f"DEATS scores {shown[0]} in ROUGE-1, 2 and L, with {_seeds(results.seeds('deats'))}. "
-        f"The paper reports {shown[1]} (quoted), on 100 articles."
+        f"The paper reports {shown[1]} (quoted), on 100 CNN/Daily Mail articles."
     )
 
 

@@ -7,9 +7,10 @@ import matplotlib.figure
 import numpy as np
 from numpy.typing import NDArray
 
-from experiments.reproduce.report.exhibits import Cell, Section, Table, TableRow, canvas, plotted
+from experiments.reproduce.report.exhibits import Section, canvas, plotted
 from experiments.reproduce.report.results import Missing, Results
 from experiments.reproduce.units import SATURATED
+from experiments.tables import Cell, Table, TableRow
 
 Alpha = NDArray[np.float32]  # `[stages, S]`
 

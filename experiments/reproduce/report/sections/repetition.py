@@ -3,10 +3,12 @@
 from functools import partial
 
 from experiments.reproduce import variants
-from experiments.reproduce.report.exhibits import Section, Table, TableRow, measured
-from experiments.reproduce.report.results import Results, Values
+from experiments.reproduce.report.exhibits import Section, measured
+from experiments.reproduce.report.results import Results
 from experiments.reproduce.report.sections.deats_tables import COLUMNS, f1, how_swept
 from experiments.reproduce.variants import VARIANTS
+from experiments.scoring.estimates import Values
+from experiments.tables import Table, TableRow
 
 REPETITION = ("Repeated trigrams, %", "Summaries that repeat a sentence, %", "Tokens")
 

@@ -7,13 +7,14 @@ from typing import Any
 from data_pipeline.modeling.settings import settings_of
 from experiments import models
 from experiments.reproduce.report import published
-from experiments.reproduce.report.exhibits import Cell, Section, Table, TableRow
+from experiments.reproduce.report.exhibits import Section
 from experiments.reproduce.report.results import Missing, Results, flag
 from experiments.reproduce.units import FREE_SETTINGS, Unit
+from experiments.tables import Cell, Table, TableRow
 
 # Settings that change no tabulated weight, or that the first table gives.
 _UNLISTED = {*FREE_SETTINGS, "seed", "publishers", "validate_every", "validation_size"}
-_UNLISTED |= {"beam_size", "min_length", "max_length", "splice_penalty"}
+_UNLISTED |= models.BEAM_SETTINGS
 
 _PARAGRAPHS = (
     "The DEATS variants share their steps, their batches and the initial weights of their common "

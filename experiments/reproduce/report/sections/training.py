@@ -8,20 +8,19 @@ import matplotlib.figure
 from experiments.reproduce import variants
 from experiments.reproduce.report import claims
 from experiments.reproduce.report.exhibits import (
-    Cell,
     Exhibit,
     Section,
-    Table,
-    TableRow,
     canvas,
     estimated,
     measured,
     plotted,
 )
-from experiments.reproduce.report.results import Missing, Results, Values
+from experiments.reproduce.report.results import Missing, Results
 from experiments.reproduce.report.sections.deats_tables import COLUMNS
 from experiments.reproduce.report.sections.repetition import REPETITION
 from experiments.reproduce.variants import VARIANTS
+from experiments.scoring.estimates import Values
+from experiments.tables import Cell, Table, TableRow
 
 _CURVES = {"likelihood_loss": "validation loss per token", "importance": "mean α"}
 

@@ -5,18 +5,19 @@ import io
 import re
 from collections.abc import Sequence
 
-from experiments.reproduce.report.estimates import Interval
-from experiments.reproduce.report.exhibits import Cell, Table
+from experiments.scoring.estimates import Interval
+from experiments.tables import Cell, Table
 
 _LATEX = str.maketrans(
     {each: f"\\{each}" for each in "&%$#_{}"}
     | {each: f"{{{each}}}" for each in "[]*"}  # any of these would be an argument of \\
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    | {"α": r"$\alpha$", "λ": r"$\lambda$", "×": r"$\times$"}
+    | {"α": r"$\alpha$", "λ": r"$\lambda$", "×": r"$\times$", "±": r"$\pm$"}
     | {"▲": r"$\blacktriangle$", "▼": r"$\blacktriangledown$"}
     | {"△": r"$\vartriangle$", "▽": r"$\triangledown$"}
 )
+_CSV_SUFFIXES = ("", " low", " high", " deviation", " quoted", " quoted for", " remark")
 _WIDEST_UNWRAPPED = 45  # characters in a LaTeX column
 
 
@@ -44,12 +45,12 @@ def markdown(table: Table) -> str:
 
 
 def comma_separated(table: Table) -> str:
-    """A column of `Cell`s becomes several: ours, its interval, the paper's and any remark."""
+    """A column of `Cell`s becomes several: ours, its spread, the paper's and any remark."""
     columns: list[Sequence[str]] = []
     for index, name in enumerate(table.header):
         cells = [row[index] for row in table.rows]
         parts = zip(*map(_fields, cells), strict=True) if cells else [()]
-        for suffix, part in zip(("", " low", " high", " quoted", " remark"), parts, strict=False):
+        for suffix, part in zip(_CSV_SUFFIXES, parts, strict=False):
             if not suffix or any(part):
                 columns.append([name + suffix, *part])
     file = io.StringIO()
@@ -62,8 +63,9 @@ def _fields(cell: str | Cell) -> list[str]:
         # A spreadsheet would run such a cell as a formula.
         return ["'" + cell if cell.lstrip().startswith(tuple("=+-@")) else cell]
     ours = cell.value[:3] if isinstance(cell.value, Interval) else (cell.value, None, None)
-    numbers = ["" if x is None else f"{round(float(x), 4):.10g}" for x in (*ours, cell.quoted)]
-    return [*numbers, cell.text]
+    figures = (*ours, cell.deviation, cell.quoted)
+    numbers = ("" if x is None else f"{round(float(x), 4):.10g}" for x in figures)
+    return [*numbers, cell.corpus if cell.theirs else "", cell.text]
 
 
 def latex(table: Table) -> str:

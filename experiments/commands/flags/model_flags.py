@@ -1,0 +1,21 @@
+"""The flags that every command which loads a model shares."""
+
+from collections.abc import Sequence
+
+from absl import flags
+
+from data_pipeline.errors import UserError
+
+
+def define(values: flags.FlagValues) -> None:
+    """Defines --import, whose files `cli` runs before the command."""
+    purpose = "A Python file that registers your own layers. It is run before a model is loaded."
+    flags.DEFINE_multi_string("import", [], purpose, flag_values=values)
+
+
+def pairs(texts: Sequence[str], flag: str, expected: str) -> list[tuple[str, str]]:
+    """The two halves of each `NAME=VALUE` that a repeated flag was given."""
+    for text in texts:
+        if not all(text.partition("=")):
+            raise UserError(f"{flag} is {text!r}: expected {expected}")
+    return [text.partition("=")[::2] for text in texts]
