@@ -1,6 +1,5 @@
 """Checks what a model is asked to summarize."""
 
-import collections
 import itertools
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -68,7 +67,7 @@ def _with_files_read(texts: Iterable[object]) -> Iterator[object]:
 def _checked(
     texts: Iterable[object], vocabulary: Vocabulary | None, prepare: Callable[[str | Text], Text]
 ) -> Iterator[Text]:
-    found = collections.defaultdict(list)
+    found: dict[str, list[str]] = {_EMPTY: [], _UNPUNCTUATED: [], _UNKNOWN: []}
     for position, given in enumerate(texts):
         if not isinstance(given, str | Text):
             kind = "None" if given is None else f"of type {type(given).__name__}"
@@ -81,8 +80,10 @@ def _checked(
         if vocabulary and is_unknown(text, vocabulary):
             found[_UNKNOWN].append(_opening(text))
         yield text
-    for message, (first, *others) in found.items():
-        warnings.warn(message.format(first) + _others(len(others)), InputWarning, stacklevel=1)
+    for message, cases in found.items():
+        if cases:
+            told = message.format(cases[0]) + _others(len(cases) - 1)
+            warnings.warn(told, InputWarning, stacklevel=1)
 
 
 def _opening(text: Text) -> str:

@@ -37,7 +37,9 @@ def test_a_corpus_gives_a_row_for_each_row_and_an_empty_one_a_warning(cli, tmp_p
     status, _, error = cli("summarize", "--model=lead", "--format=jsonl", f"--out={out}", corpus)
     assert (status, error) == (0, "deats: warning: n7 is empty, and so is its summary\n")
     assert list(map(json.loads, out.read_text().splitlines())) == [
-        {"id": row["id"], "summary": row["article"].replace(". ", ".\n")} for row in rows
+        {"id": row["id"], "summary": row["article"].replace(". ", ".\n")}
+        | dict.fromkeys(["tokens_read", "tokens_in_source"], 6 if row["article"] else 0)
+        for row in rows
     ]
 
 
