@@ -34,6 +34,7 @@ _APPARATUS = re.compile(
     r"|(?:Copyright (?:©|\([cC]\)|\d)|©|Key ?words?\s?[:—]|Index Terms|doi:|arXiv:|ISBN )"
     r"|(?:Main articles?|See also|Further information): "
     r"|.{0,300}?(?:All [Rr]ights [Rr]eserved|doi\.org/)"
+    r"|This (?:\w+ )?is (?:free software[;:]|distributed in the hope)|Licensed under the "
     r"|Permission (?:is (?:hereby )?granted|to (?:use|make))"
     r"|(?:>>>|\$|#include|#define|//|/\*|\.\. \S{1,30}::?)\s",
     re.DOTALL,

@@ -3,6 +3,7 @@
 import collections
 import itertools
 import re
+import statistics
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -31,7 +32,8 @@ def paragraphs(lines: Sequence[str], cased: bool) -> Iterator[str]:
     for i, here in enumerate(breaks):
         near = breaks[max(0, i - _NEIGHBOURS) : i + _NEIGHBOURS + 1]
         lengths = [len(line) for each in near for line in (each.line, each.following)]
-        width = max([len(here.line), *(length for length in lengths if length in _WRAP_WIDTHS)])
+        usual = statistics.median_high([n for n in lengths if n in _WRAP_WIDTHS] or [0])
+        width = max(len(here.line), usual)
         wrapped = 5 * wraps[here.spaced] > len(breaks) or any(
             each.wraps and each.spaced == here.spaced for each in near
         )
@@ -55,7 +57,8 @@ class _Break(NamedTuple):
 
     @property
     def runs_on(self) -> bool:
-        return self.cased and self.following[0].islower() and not BULLET.match(self.following)
+        item = BULLET.match(self.following) or self.following.startswith(("http", "ftp:"))
+        return self.cased and self.following[0].islower() and not item
 
     @property
     def wraps(self) -> bool:

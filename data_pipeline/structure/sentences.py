@@ -24,6 +24,8 @@ _BEFORE_A_NUMBER = frozenset(
 )
 # Other scripts' marks, as the tokens that the sentence rules know.
 _MARKS = {**dict.fromkeys("।॥۔։።．｡", "。"), "؟": "?", "」": ")", "』": ")"}
+_SUFFIX = re.compile(r"[a-z\d]|[B-HJ-Z]\b")  # after the stop inside a name or a version
+_LONGEST_NAME = 60  # characters
 
 _ENDLESS = 100  # tokens
 _PASSAGE = range(15, 36)  # tokens, in which text without punctuation is cut
@@ -33,7 +35,7 @@ _OPENERS = "okay so now anyway first next finally but however because then we i 
 def split(paragraphs: Sequence[str]) -> tuple[Text, list[int], bool]:
     """The paragraphs as one text, the paragraph of each sentence, and whether ends were guessed."""
     source = "\n\n".join(paragraphs)
-    tokens, spans = _with_abbreviations(*scan(source))
+    tokens, spans = _scanned(source)
     starts = np.cumsum([0, *(len(paragraph) + 2 for paragraph in paragraphs)])
     edges, cased = np.searchsorted(spans[:, 0], starts).tolist(), is_cased(source)
     ends = [
@@ -53,17 +55,21 @@ def ends_in_abbreviation(line: str) -> bool:
     return last in TITLES or last[:-1] in _ABBREVIATIONS or bool(re.fullmatch(r"([a-z]\.)+", last))
 
 
-def _with_abbreviations(
-    tokens: list[str], spans: NDArray[np.int32]
-) -> tuple[list[str], NDArray[np.int32]]:
-    """Makes one token of `al` and its full stop, so that no model takes that for an end."""
-    kept = np.ones(len(tokens), bool)
+def _scanned(source: str) -> tuple[list[str], NDArray[np.int32]]:
+    """The tokens, with `al.` and `node.js` whole, so that no model takes their stops for ends."""
+    tokens, spans = scan(source)
+    kept, head = np.ones(len(tokens), bool), 0
     for i in [i for i, token in enumerate(tokens[1:-1], 1) if token == "."]:
-        word, following = tokens[i - 1], tokens[i + 1]
+        head = i - 1 if kept[i - 1] else head
+        word, following = tokens[head], tokens[i + 1]
+        if spans[head, 1] < spans[i, 0] or not word[-1].isalnum() or len(word) > _LONGEST_NAME:
+            continue
         numbered = word in _BEFORE_A_NUMBER and (following[0].isdigit() or following in "$£€(")
         known = word in _ABBREVIATIONS and (word != "al" or tokens[i - 2] in ("et", "."))
-        if (known or numbered) and spans[i - 1, 1] == spans[i, 0]:
-            tokens[i - 1], spans[i - 1, 1], kept[i] = f"{word}.", spans[i, 1], False
+        if known or numbered or _SUFFIX.match(source, spans[i, 1]):
+            end = i + 1 if known or numbered else i + 2
+            tokens[head], spans[head, 1] = word + "".join(tokens[i:end]), spans[end - 1, 1]
+            kept[i:end] = False
     return list(itertools.compress(map(_MARKS.get, tokens, tokens), kept.tolist())), spans[kept]
 
 

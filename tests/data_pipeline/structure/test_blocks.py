@@ -27,6 +27,7 @@ APPARATUS = {
     "caption": "Figure 2: The bridge as it is seen from the east bank.",
     "reference": "Marsh, J., and Lee, A. (2018). Salt and the life of a bridge. Roads, 4, 1-9.",
     "copyright": "Copyright © 2020 Harwick Council. No part of this may be copied.",
+    "licence": "This manual is free software; you can pass it on to whom you like.",
     "contents": "1 Why the bridge is closed . . . . . . . . 3\n2 The ferry . . . . . . . . . 5",
 }
 

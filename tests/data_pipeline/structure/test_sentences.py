@@ -46,12 +46,27 @@ def test_marks_inside_a_sentence_go_too():
         "The program reads argv[1] and covers 40 m² of the floor.",
         "The method is the one that is described in [3].",
         "Version 2.1 Beta beat the world No.1 Ann Lee by 3.5 Elo points.",
+        "It needs pythonX.Y, Node.js v3.02 and os.path.join.",
         "They sold modern art.",
         "The prize went to Al.",
     ],
 )
 def test_abbreviations_and_what_only_looks_like_a_mark_stay_whole(sentence):
     assert sentences(f"{sentence} Nobody was surprised.") == [sentence, "Nobody was surprised."]
+
+
+def test_a_name_with_stops_is_one_token():
+    assert find_prose("Use os.path.join.").tokens == ["use", "os.path.join", "."]
+
+
+def test_one_long_line_does_not_make_its_neighbours_look_short():
+    lines = [
+        "The engineers asked the council to close the old",
+        "Harwick bridge to all of the traffic on the coast road, and to do so next week or as",
+        "soon as the ferry can be made ready for all those",
+        "who cross it on foot.",
+    ]
+    assert sentences("\n".join(lines)) == [" ".join(lines)]
 
 
 def test_an_abbreviation_may_end_a_sentence_and_is_one_token():
