@@ -48,8 +48,9 @@ def subtitles(file: File) -> str:
     text = file.text().strip()
     check_length(len(text), str(file))
     kind = "vtt" if text.startswith("WEBVTT") or file.is_named(r".*\.vtt") else "srt"
+    lines = [" ".join(line.split()) for line in text.splitlines()]
     try:
-        cues = webvtt.from_buffer(text.splitlines(), format=kind)
+        cues = webvtt.from_buffer(lines, format=kind)
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
         raise UserError(f"{file} cannot be read as .{kind} subtitles: {error}") from None
     turns: list[list[str]] = []

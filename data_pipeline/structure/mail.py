@@ -27,6 +27,7 @@ def is_mail(text: str) -> bool:
 
 def own_words(mail: str) -> str:
     """The newest message, with any that it forwards. A letter's greeting is left out too."""
+    mail = "\n".join(mail.splitlines())
     kept: list[str] = []
     in_header = ended = written = False
     for line in _WROTE.sub(lambda wrote: "" if "\n>" in mail else "--", mail).splitlines():

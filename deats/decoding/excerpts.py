@@ -10,8 +10,6 @@ from data_pipeline.salience import document_share, salience
 from data_pipeline.structure import Prose
 from data_pipeline.text import Text
 
-_LEAD = 250  # tokens
-
 
 @runtime_checkable
 class Selector(Protocol):
@@ -52,17 +50,17 @@ def excerpts(
 ) -> list[Excerpt]:
     """At most `window` tokens of each text. The selector sees only those that have more.
 
-    Prose needs no selector. DEATS favours the start of what it is given, which suits news alone,
-    so of any other document it is given only `enough` tokens for a summary.
+    Prose that is not news needs no selector. DEATS favours the start of what it is given, so of
+    such a document it is given only `enough` tokens for a summary.
     """
-    sizes = dict.fromkeys(texts, window)
-    for text in sizes:
-        if enough and isinstance(text, Prose):
-            sizes[text] -= round(document_share(text) * max(0, window - enough))
+    shares = {text: document_share(text) if isinstance(text, Prose) else 0 for text in texts}
+    spare = max(0, window - (enough or window))
+    sizes = {text: window - round(share * spare) for text, share in shares.items()}
     long = [text for text, size in sizes.items() if len(text.tokens) > size]
-    ratings: dict[Text, Any]
     if selector is None:
-        ratings = {text: _rated(text) for text in long if isinstance(text, Prose)}
+        ratings = {
+            text: _rated(text, (1 - shares[text]) * sizes[text]) for text in long if shares[text]
+        }
     else:
         readings = zip(long, selector.read(long), strict=True)
         ratings = {text: reading.probabilities for text, reading in readings}
@@ -74,10 +72,9 @@ def excerpts(
     ]
 
 
-def _rated(prose: Prose) -> np.ndarray:
-    """Salience, but a news story's lead comes first: DEATS writes best from an unbroken one."""
-    lead = np.array(prose.sentence_ends) <= (1 - document_share(prose)) * _LEAD
-    return salience(prose) + lead
+def _rated(text: Text, lead: float) -> np.ndarray:
+    """Salience, after the first `lead` tokens: DEATS writes news best from an unbroken opening."""
+    return salience(Prose.as_given(text)) + (np.array(text.sentence_ends) <= lead)
 
 
 def _within(pieces: list[range], window: int) -> list[range]:

@@ -13,7 +13,7 @@ from data_pipeline.documents import Summary
 from data_pipeline.modeling.inputs import Texts, is_unknown
 from data_pipeline.modeling.options import within
 from data_pipeline.modeling.sections import summaries
-from data_pipeline.salience import salience
+from data_pipeline.salience import document_share, salience
 from data_pipeline.sampling import batches_in_turn
 from data_pipeline.structure import Prose
 from data_pipeline.text import Text
@@ -73,10 +73,17 @@ def decode(
             whole = [each for each in sentences if len(each.split()) >= _FEWEST_WORDS]
             sentences = list(dict.fromkeys(whole or sentences))
         kept = within(sentences[: decoding.sentences or None], decoding.word_limit)
-        size = len(Prose.as_given(excerpt.whole).whole.tokens)
-        rated = isinstance(excerpt.whole, Prose) and decoding.selector is None
-        summary = Summary(kept, size if rated else len(excerpt.positions), size)
+        summary = Summary(kept, *_tokens_read(excerpt, decoding))
         yield Decoded(summary, excerpt, [token for part in parts for token in found[part]])
+
+
+def _tokens_read(excerpt: Excerpt, decoding: DecodingOptions) -> tuple[int, int]:
+    """How many were read, and how many there are. What is rated or is not prose counts as read."""
+    text = excerpt.whole
+    size = len(Prose.as_given(text).whole.tokens)
+    if isinstance(text, Prose) and decoding.selector is None and document_share(text):
+        return size, size
+    return size - len(text.tokens) + len(excerpt.positions), size
 
 
 def _extract(text: Text, vocabulary: Vocabulary, decoding: DecodingOptions) -> list[str] | None:

@@ -49,6 +49,8 @@ FORMS = {
     "windows.vtt": VTT.replace("\n", "\r\n").encode("utf-8-sig"),
     "film.srt": SRT,
     "wide.srt": SRT.encode("utf-16"),
+    "padded.srt": SRT.replace("\n", " \n"),
+    "mac.eml": f"From: Ann\n\n{REPLY}".replace("\n", "\r"),
     "unnamed": SRT,
 }
 

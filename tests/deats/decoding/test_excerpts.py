@@ -3,6 +3,7 @@ import types
 import pytest
 
 from data_pipeline import UserError, Vocabulary, tokenize
+from data_pipeline.structure import find_prose
 from deats import PRESETS, prose
 from deats.decoding.excerpts import excerpts
 from deats.decoding.options import DecodingOptions
@@ -52,6 +53,22 @@ def test_words_copied_from_an_excerpt_are_spelled_as_in_the_whole():
     (excerpt,) = excerpts([TEXT], 5, Rater(0, 0, 0, 1))
     source = excerpt.text
     assert prose.write(source.tokens, source, Vocabulary([]), True) == ["McCoy's iPad sank."]
+
+
+def test_of_a_document_enough_is_chosen_and_of_news_the_opening():
+    filler = "It rained on the hills all day. " * 9
+    report = find_prose(f"# Notes\n{filler}\n# Conclusion\nWe recommend a new dam.")
+    chosen, opening = excerpts([report, find_prose(filler)], 40, None, enough=7)
+    assert chosen.text.sentences == [["we", "recommend", "a", "new", "dam", "."]]
+    assert opening.positions == list(range(40))
+
+
+def test_an_excerpt_is_divided_between_sentences():
+    (excerpt,) = excerpts([TEXT], 99, None)
+    assert [part.pieces for part in excerpt.divided(2, 9)] == [
+        [range(3), range(3, 9)],
+        [range(10, 13), range(13, 18)],
+    ]
 
 
 def test_a_name_in_place_of_a_selector_is_refused():

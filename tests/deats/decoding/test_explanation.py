@@ -50,8 +50,7 @@ def test_the_winner_is_replayed_with_the_k_that_was_asked_for(small_model):
 
 def test_a_plain_model_copies_nothing_and_has_no_importance(small_model):
     model = small_model(pointer=False, secondary_encoder=False, source_length=6)
-    options = DecodingOptions.of(model.settings, raw=True)
-    (found,) = explain(FixedSearch(model, WINNER[1:]), TEXT, options)
+    (found,) = explain(FixedSearch(model, WINNER[1:]), TEXT, DecodingOptions.of(model.settings))
     assert found.copied.tolist() == [0] * 6 and found.generation.tolist() == [1] * 6
     assert found.importance.shape == (0, 6) and found.positions == list(range(6))
     np.testing.assert_allclose(found.attention.sum(axis=1), 1, atol=1e-5)
