@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from aes.extract import Extract
-from aes.selection import SENTENCES, readable
+from aes.selection import SENTENCES
+from data_pipeline.coherence.readable import readable
 from data_pipeline.corpus import Split
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.inputs import Texts, tokenized_groups

@@ -41,4 +41,5 @@ class Extract(Summary):
             size,
             tuple(prose.places[index].position for index in kept),
             tuple(probabilities[index] if probabilities else 1.0 for index in kept),
+            sources=tuple((prose.cited(index),) for index in kept),
         )

@@ -15,7 +15,10 @@ from aes.reading import Reading
 from aes.selection import Selection, select
 from aes.settings import Settings
 from data_pipeline.batches import Order, SentenceBatch, sentence_batches
+from data_pipeline.content.chances import ContentModel
+from data_pipeline.content.news import news_chances
 from data_pipeline.corpus import Split
+from data_pipeline.errors import UserError
 from data_pipeline.labels import labelled
 from data_pipeline.modeling import model_files
 from data_pipeline.modeling.compiling import under_xla
@@ -140,12 +143,20 @@ class Extractive(keras.Model):
         """For each text, every sentence's probability and the attention between its sentences."""
         return list(self._reader(texts))
 
-    def summarize(self, texts: Texts, **options: Any) -> list[Extract]:
-        """An extract of each text. `aes.Selection` lists the options."""
-        selection = Selection().replace(**options)
+    def summarize(self, texts: Texts, selector: Any = None, **options: Any) -> list[Extract]:
+        """An extract of each text. `aes.Selection` lists the options.
+
+        `selector` is a content selector to use in place of the shipped one.
+        """
+        if not isinstance(selector, ContentModel | None):
+            raise UserError(f"the selector is a {type(selector).__name__}: expected a content one")
+        stored = self.settings.content_selection or selector is not None
+        selection = Selection(content_selection=stored).replace(**options)
+        selects = selection.content_selection and not selection.argmax
 
         def extracts(group: list[Text]) -> list[Extract]:
-            return [select(reading, selection) for reading in self._reader.read(group)]
+            found = news_chances(group if selects else [], selector, selection)
+            return [select(x, selection, found.get(x.text)) for x in self._reader.read(group)]
 
         return list(summaries(extracts, texts, selection, self.vocabulary))
 

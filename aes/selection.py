@@ -2,78 +2,83 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from aes.extract import Extract
 from aes.reading import Reading
+from data_pipeline.coherence import Context
+from data_pipeline.coherence.readable import in_context, preferring, quotable, readable, words_of
+from data_pipeline.content.chances import Chances
+from data_pipeline.content.extracts import best_extract
+from data_pipeline.content.settings import Selecting
 from data_pipeline.modeling.options import Options, within
 from data_pipeline.modeling.settings import setting
 from data_pipeline.structure import Prose
 from data_pipeline.text import Text
 
 SENTENCES = 3  # the paper's full-length summary
-# Shorter ones are mostly bylines, dates and headings; longer ones are lists or unpunctuated text.
-_READABLE_WORDS = range(5, 101)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Selection(Options):
+class Selection(Selecting, Options):
     """The options of an extractive model's `summarize`."""
 
     argmax: bool = setting(False, "extract the sentences likelier than not (AES's Eq. 14)")
 
 
-def select(reading: Reading, options: Selection) -> Extract:
-    """The extract that `options` ask for."""
+def select(reading: Reading, options: Selection, chances: Chances | None = None) -> Extract:
+    """The extract that `options` ask for. Given a selector's `chances`, it is the best set."""
     probabilities = reading.probabilities.tolist()
     ranked = np.argsort(-reading.probabilities, kind="stable").tolist()
     if options.argmax:  # Eq. 14
         chosen = [each for each in ranked if probabilities[each] > 0.5][: options.sentences or None]
     elif options.decoding == "reader":
-        chosen = _for_a_reader(reading, ranked, options)
+        chosen = _for_a_reader(reading, ranked, options, chances)
     else:
         chosen = ranked[: options.sentences or SENTENCES]
     return Extract.of(reading.text, chosen, options.word_limit, probabilities, reading.tokens_read)
 
 
-def _for_a_reader(reading: Reading, ranked: list[int], options: Selection) -> list[int]:
-    """The likeliest sentences that are readable, repeat no trigram and fit the word limit."""
+def _for_a_reader(
+    reading: Reading, ranked: list[int], options: Selection, chances: Chances | None
+) -> list[int]:
     text, limit = reading.text, options.word_limit
-    written = Prose.as_given(text).quoted
-
-    fitting = readable(text, ranked)
-    if limit:
-        fitting = _preferring(lambda each: len(written(each).split()) <= limit, list(fitting))
-    chosen = list(itertools.islice(_trigram_blocked(text, fitting), options.sentences or SENTENCES))
+    prose = Prose.as_given(text)
+    if chances is None:
+        chosen = list(
+            itertools.islice(_suitable(text, ranked, limit), options.sentences or SENTENCES)
+        )
+    else:
+        chosen = best_extract(prose, chances, reading.probabilities, options)
     if len(chosen) < options.sentences:  # a number that was asked for is made up from the rest
-        chosen = list(dict.fromkeys([*chosen, *readable(text, ranked), *ranked]))[
-            : options.sentences
-        ]
-    return chosen[: len(within([written(each) for each in chosen], limit))]
+        chosen = list(dict.fromkeys([*chosen, *readable(text, ranked), *ranked]))
+        del chosen[options.sentences :]
+    return chosen[: len(within(list(map(prose.quoted, chosen)), limit))]
 
 
-def readable(text: Text, ranked: list[int]) -> Iterator[int]:
-    """The sentences of `ranked` that have a usual length; all of them if none has."""
-    return _preferring(lambda each: len(_words(text, each)) in _READABLE_WORDS, ranked)
-
-
-def _words(text: Text, position: int) -> list[str]:
-    start, end = text.sentence_ends[position - 1] if position else 0, text.sentence_ends[position]
-    return [token for token in text.tokens[start:end] if token[0].isalnum()]
-
-
-def _preferring(good: Callable[[int], bool], ranked: list[int]) -> Iterator[int]:
-    """The good ones of `ranked`, each tested only when it is wanted; all if none is good."""
-    return filter(good, ranked) if any(map(good, ranked)) else iter(ranked)
+def _suitable(text: Text, ranked: list[int], limit: int) -> Iterator[int]:
+    """The sentences that are readable, fit the word limit, repeat no trigram and stand alone."""
+    written = Prose.as_given(text).quoted
+    # In speech nearly every sentence follows on from another.
+    context = Context(text) if isinstance(text, Prose) and not text.spoken else None
+    fitting = quotable(context, ranked) if context else readable(text, ranked)
+    if limit:
+        fitting = preferring(lambda each: len(written(each).split()) <= limit, list(fitting))
+    distinct = _trigram_blocked(text, fitting)
+    if context is None:
+        return distinct
+    distinct, spare = itertools.tee(distinct)
+    alone = in_context(context, distinct)
+    return spare if (first := next(alone, None)) is None else itertools.chain([first], alone)
 
 
 def _trigram_blocked(text: Text, ranked: Iterator[int]) -> Iterator[int]:
     """Those of `ranked` that share no trigram with one that was let through before."""
     seen: set[tuple[str, ...]] = set()
     for position in ranked:
-        own = _words(text, position)
+        own = words_of(text, position)
         trigrams = {tuple(own[start : start + 3]) for start in range(max(1, len(own) - 2))}
         if seen.isdisjoint(trigrams):
             seen |= trigrams

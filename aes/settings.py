@@ -3,12 +3,13 @@
 import dataclasses
 import re
 
+from data_pipeline.content.settings import Selecting
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.settings import TrainingSettings, setting
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Settings(TrainingSettings):
+class Settings(Selecting, TrainingSettings):
     """Everything that defines an extractive model: how it is built and trained."""
 
     embedding_size: int = setting(50, "size of a word's vector", minimum=1)

@@ -35,17 +35,26 @@ class Section(NamedTuple):
     sentences: tuple[str, ...]
 
 
+class Source(NamedTuple):
+    """A sentence of the source that a summary's sentence came from."""
+
+    position: int  # among the source's sentences, headings and rows, from 0
+    text: str
+
+
 @dataclass(frozen=True)
 class Summary:
     """A summary, and how many of its source's tokens the model read.
 
     `sections` has the same sentences under their headings, if `by_section` was asked for.
+    `sources` has, for each sentence, those of the source that it came from.
     """
 
     sentences: tuple[str, ...]
     tokens_read: int
     tokens_in_source: int
     sections: tuple[Section, ...] = field(default=(), kw_only=True)
+    sources: tuple[tuple[Source, ...], ...] = field(default=(), kw_only=True, compare=False)
 
     @property
     def text(self) -> str:

@@ -92,6 +92,7 @@ class Deats(keras.Model):
             seed=settings.seed ^ 1,
             name="output",
         )
+        self.selective_read = layers.SelectiveRead(name="read") if settings.selective_read else None
 
         self._search = Search(self)
         self._build_layers()
@@ -103,7 +104,7 @@ class Deats(keras.Model):
     def _initialize(self, own: list[keras.layers.Layer]) -> None:
         """Draws the weights of the layers in `own`, and then sets those that start otherwise."""
         settings = self.settings
-        initialize(own, settings)
+        initialize([layer for layer in own if layer is not self.selective_read], settings)
         for weight, rate in self.slow_weights():
             weight.assign(weight * rate)
         if self.importance_weights in own and settings.initial_importance:
@@ -122,7 +123,7 @@ class Deats(keras.Model):
     def _one_word(self) -> None:
         ids = tf.constant([[UNK]])
         article = self.read(ids)
-        state, word = article.encoding.final, self.embed(ids)
+        state, word = article.encoding.final, self.feed(article, ids, ids)
         stage = self.reread(article, state[:, None], 0, ids)
         states = self.advance(word, state, stage.secondary[:, 0])
         attention = self.attention(article.memory, states, tf.zeros([1, 1, 1]))
@@ -139,6 +140,16 @@ class Deats(keras.Model):
         """The embeddings of extended ids. A word that can only be copied reads as UNK."""
         known = tf.where(ids < len(self.vocabulary), ids, UNK)
         return self.dropout(self.embedding(known), training=training)
+
+    def feed(
+        self, article: Article, last: tf.Tensor, before: tf.Tensor, training: bool = False
+    ) -> tf.Tensor:
+        """The decoder's inputs y `[B, T, E]` for the ids `last` `[B, T]`, which follow `before`."""
+        words = self.embed(last, training)
+        if self.selective_read is None:
+            return words
+        ids = {"source": article.source, "last": last, "before": before}
+        return self.selective_read(words, article.encoding.states, **ids)
 
     def read(self, source: tf.Tensor, training: bool = False) -> Article:
         """Encodes `source` `[B, S]` once (Eq. 2, 3), and does all that no stage changes."""

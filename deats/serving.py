@@ -18,7 +18,7 @@ FORMAT_VERSION = 1
 
 def export(model: Deats, folder: Path, **options: Any) -> None:
     """Writes a `folder` that is new or empty, whole or not at all. `options` fix the decoding."""
-    graph = _Graph(model, DecodingOptions.of(model.settings, **options))
+    graph = _Graph(model, DecodingOptions.of(model.settings, **options | {"raw": True}))
     saved = tf.Module()
     saved.format = tf.Variable(FORMAT_VERSION, trainable=False)
     saved.tokenizer = tf.Variable(TOKENIZER_VERSION, trainable=False)

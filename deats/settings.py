@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Self
 
+from data_pipeline.content.settings import Selecting
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.settings import Checked, TrainingSettings, setting
 
@@ -34,7 +35,16 @@ class SearchSettings(Checked):
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Settings(SearchSettings, TrainingSettings):
+class EditingSettings(Selecting):
+    """What is done with the search's draft for a reader. It too can be set again when decoding."""
+
+    faithful: bool = setting(
+        False, "for a reader, let DEATS only shorten sentences, where that keeps their meaning"
+    )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Settings(EditingSettings, SearchSettings, TrainingSettings):
     """Everything that defines a DEATS model: how it is built, trained and decoded."""
 
     embedding_size: int = setting(128, "size of a word's vector", minimum=1)
@@ -59,6 +69,7 @@ class Settings(SearchSettings, TrainingSettings):
     bilinear_rate: float = setting(
         1.0, "share of --init_range and --learning_rate that W_s and W_r of Eq. 4 get", minimum=0
     )
+    selective_read: bool = setting(False, "tell the decoder where in the article it last copied")
     source_length: int = setting(400, "tokens read of an article", minimum=1)
     target_length: int = setting(100, "tokens learned of a summary", minimum=1)
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import aes
 import deats
 from aes.baselines import LeadOptions
+from data_pipeline import content
 from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
 from data_pipeline.errors import UserError
@@ -17,7 +18,7 @@ from data_pipeline.modeling.options import Options
 from data_pipeline.modeling.settings import TrainingSettings, settings_of
 from data_pipeline.vocabulary import Vocabulary
 from deats.decoding.options import DecodingOptions
-from deats.settings import SearchSettings
+from deats.settings import EditingSettings, SearchSettings
 from experiments.explain import abstract, extract
 
 
@@ -46,13 +47,20 @@ TRAINABLE = {
     "uni-aes": Kind("aes", "UniAES", aes.PRESETS),
     "bi-aes": Kind("aes", "BiAES", aes.PRESETS),
     "nn-se": Kind("aes", "NNSE", aes.PRESETS),
+    "content": Kind("data_pipeline.content", "ContentSelector", content.PRESETS),
 }
 OPTIONS = [DecodingOptions, aes.Selection, LeadOptions]  # what any `summarize` takes
 SEARCH_OPTIONS = [SearchSettings]  # those that an exported graph can hold
 # The settings of the search that change no weight. K does, since it is also trained with.
 BEAM_SETTINGS = {field.name for field in settings_of(SearchSettings)} - {"stage_length"}
-SELECT_HELP = "aes, or an extractor's run or file: picks what DEATS reads of a long text."
-_LOADERS: dict[str, Callable[..., Any]] = {"deats": deats.load, "aes": aes.load, "lead": aes.Lead}
+BEAM_SETTINGS |= {field.name for field in settings_of(EditingSettings)}
+SELECT_HELP = "aes or an extractor's run, to pick what DEATS reads; or a content selector's run."
+_LOADERS: dict[str, Callable[..., Any]] = {
+    "deats": deats.load,
+    "aes": aes.load,
+    "content": content.load,
+    "lead": aes.Lead,
+}
 
 
 def load(name: str, rows: Split | None = None) -> Any:
@@ -87,18 +95,21 @@ def option_names(model: Any) -> set[str]:
     """The decoding flags that apply to `model`."""
     if is_abstractive(model):
         return {"select", *(field.name for field in settings_of(DecodingOptions))}
+    if _is_extractive(model):
+        return {"select", *(field.name for field in settings_of(aes.Selection))}
     baseline = LeadOptions if isinstance(model, aes.Lead) else Options
-    return {each.name for each in settings_of(aes.Selection if _is_extractive(model) else baseline)}
+    return {field.name for field in settings_of(baseline)}
 
 
 def selection(name: str | None, model: Any) -> dict[str, Any]:
     """The options of `model.summarize` that a `--select` flag stands for."""
     if name is None:
         return {}
-    if not is_abstractive(model):
+    selector = load(name) if name in ("aes", "content") or Path(name).exists() else None
+    selects_content = isinstance(getattr(selector, "settings", None), content.Settings)
+    if not (is_abstractive(model) or (selects_content and _is_extractive(model))):
         raise UserError("`select` does not apply to this model: it is for DEATS")
-    selector = load(name) if name == "aes" or Path(name).exists() else None
-    if not _is_extractive(selector):
+    if not (selects_content or _is_extractive(selector)):
         raise UserError(f"`select` is {name!r}: expected aes, or an extractor's run or .keras file")
     return {"selector": selector}
 

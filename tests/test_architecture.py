@@ -52,8 +52,9 @@ def test_one_table_knows_the_kinds_of_model():
     assert importers("experiments", {"deats", "aes"}) == {"models.py"}
 
 
-def test_three_files_bring_tensorflow_into_the_data_pipeline():
+def test_few_files_bring_tensorflow_into_the_data_pipeline():
     expected = {"batches.py", "modeling/compiling.py", "modeling/model_files.py"}
+    expected |= {"content/layer.py", "content/model.py"}
     assert importers("data_pipeline", {"tensorflow", "keras"}) == expected
 
 

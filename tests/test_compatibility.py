@@ -23,10 +23,11 @@ STORED = Path(__file__).with_name("stored")
 NAMES = {
     "deats": "PRESETS Deats Settings load",
     "deats.layers": "Attention Encoding GRUCell ImportanceWeights Memory PointerGenerator "
-    "Prediction PrimaryEncoder SecondaryEncoder SkipConnectionCell StagedDecoder",
+    "Prediction PrimaryEncoder SecondaryEncoder SelectiveRead SkipConnectionCell StagedDecoder",
     "aes": "NNSE PRESETS BiAES Extract Lead Oracle Reading Selection Settings UniAES load",
     "aes.layers": "DocumentEncoder Encoding FeedbackExtractor LSTMCell PlainEncoder "
     "SelfAttention SentenceEncoder SentenceExtractor",
+    "data_pipeline.content": "PRESETS Settings load",
     "data_pipeline.readers": "ReadOptions read_corpus read_documents read_word_list",
     "data_pipeline.rouge": "MEASURES STATISTICS score stemmed_words",
     "data_pipeline": "Corpus Document InputWarning Summary Text UserError Vocabulary open_corpus "
@@ -54,9 +55,10 @@ ARGUMENTS = {
     "data_pipeline.readers.read_corpus": "source options",
     "data_pipeline.readers.read_documents": "paths options on_error",
     "data_pipeline.rouge.score": "summary references byte_limit",
-    "experiments.scoring.score_all": "summaries references byte_limit scorer notes",
+    "experiments.scoring.score_all": "summaries references byte_limit scorer notes multi_reference",
     "experiments.scoring.paired_test": "scores against",
-    "experiments.evaluate": "system corpus split publishers limit byte_limit against scorer out",
+    "experiments.evaluate": "system corpus split publishers limit byte_limit against scorer out "
+    "multi_reference",
     "experiments.train": "model corpus run minutes until strategy validate_first profile",
 }
 # What the layers are made with, what their methods take, and the fields of what they give.
@@ -102,25 +104,28 @@ LAYERS = {
     "aes.layers.SentenceExtractor": "units rate seed",
     "aes.layers.SentenceExtractor.call": "self sentences states initial training",
 }
-DATA = "data article_column highlights_column url_lists tfds_dir encoding"
-SCORING = "bytes against format scorer"
+DATA = "data article_column highlights_column url_lists tfds_dir encoding highlights_list"
+SCORING = "bytes against format scorer multi_reference"
 OPTIONS = "decoding max_words sentences beam_size min_length max_length stage_length argmax"
-OPTIONS += " splice_penalty by_section raw"
+OPTIONS += " splice_penalty by_section raw skip_bylines faithful content_selection"
 SETTINGS = """attention_query attention_size batch_size beam_size bilinear_rate bottleneck_size
 clip_norm coverage coverage_from coverage_weight decay decoded_content document_length dropout
 embedding_size filters hidden_size init_range initial_accumulator learning_rate max_length
 min_length optimizer patience pointer publishers rouge_size secondary_encoder seed sentence_length
 short_sources_until source_length stage_length steps target_length tied_embeddings validate_every
-validation_size vocabulary_size warmup_steps xla"""
+validation_size vocabulary_size warmup_steps xla coverage_starts_at_zero decay_from importance
+initial_importance secondary_into selective_read uniform_attention faithful content_selection"""
 FLAGS = {
-    "summarize": f"model select format out article_column encoding {OPTIONS}",
+    "summarize": f"model select format out article_column encoding sources import {OPTIONS}",
+    "compare": f"system format multi_reference import {DATA}",
     "prepare": f"out {DATA}",
-    "train": f"model preset run minutes init_from vocabulary embeddings profile {SETTINGS} {DATA}",
+    "train": f"model preset run minutes init_from vocabulary embeddings profile new_words import "
+    f"{SETTINGS} {DATA}",
     "evaluate": f"model summaries select split publishers limit out shard merge {DATA} {SCORING} "
     + OPTIONS,
     "rouge": f"summaries references encoding {SCORING}",
     "reproduce": "out duc preset tables seeds aes_steps limit sweep_size retrain adopt system jobs "
-    f"minutes report_only steps seed {DATA}",
+    f"minutes report_only steps seed unit list_units merge pages {DATA}",
     "explain": "model select out encoding",
     "export": "model out",
 }
@@ -149,6 +154,8 @@ def test_classes_stay_in_the_modules_that_stored_files_name():
         "deats.layers.pointer_generator": "PointerGenerator",
         "deats.layers.primary_encoder": "PrimaryEncoder",
         "deats.layers.secondary_encoder": "SecondaryEncoder SkipConnectionCell",
+        "deats.layers.selective_read": "SelectiveRead",
+        "data_pipeline.content.model": "ContentSelector",
         "deats.layers.staged_decoder": "StagedDecoder",
         "aes.model": "BiAES NNSE UniAES",
         "aes.layers.document_encoder": "DocumentEncoder PlainEncoder",

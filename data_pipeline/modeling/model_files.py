@@ -15,7 +15,7 @@ from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 from data_pipeline.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
-_FAMILIES = ("deats", "aes")
+_FAMILIES = ("deats", "aes", "content")
 
 
 def describe(family: str, settings: TrainingSettings, vocabulary: Vocabulary) -> dict[str, Any]:

@@ -67,7 +67,7 @@ def blocks(source: str) -> list[Block]:
     text = FRONT_MATTER.sub("", source.lstrip("\ufeff"))
     if mail.is_mail(text):
         text = mail.own_words(text)
-    text = speech.without_noise(marks.without_footnote_marks(text))
+    text = speech.without_noise(marks.without_footnote_marks(marks.without_dateline(text)))
     written = [re.sub(r"^(?:> ?){1,2}+(?!>)", "", line.strip()) for line in text.splitlines()]
     if speech.is_dialogue(written):
         return [Block(said, Kind.PROSE, name) for name, said in speech.turns(written) if said]

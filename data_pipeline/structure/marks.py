@@ -1,4 +1,4 @@
-"""Removes what typesetting put into sentences: footnote marks, and hyphens at line ends."""
+"""Removes what typesetting put into sentences: footnote marks, datelines and broken words."""
 
 import collections
 import re
@@ -26,6 +26,15 @@ _CITATION = re.compile(  # but not "as shown in [3]."
     rf"(?:,? (?=\[\d){_NOTE}){{1,20}}+(?=[.,;])"
 )
 
+# "LONDON (Reuters) - ", or with no dash a bare "(CNN)"
+_AGENCY = r"\( ?(?:CNN\w{0,10}|AP|AFP|UPI|Reuters|Bloomberg|[A-Z]\w{1,15}\.com) ?\)"
+_DATELINE = re.compile(
+    rf"^(?:[\w ,.'’-]{{0,60}}{_AGENCY} {{0,3}}(?:--?|[–—])|[\w ,]{{0,40}}{_AGENCY}(?=[A-Z\"])|"
+    rf" ?{_AGENCY}) *+",
+    re.MULTILINE,
+)
+_DATELINE_REACH = 1000  # characters
+
 _BROKEN_WORD = re.compile(r"(?<![\w-])(\w[\w-]{0,60}?)([-‐\u00ad])[ \t]?\r?[\n\f]\s{0,40}+(\w++)")
 _OPENS_A_COMPOUND = frozenset("well self non half high low long short large small cross".split())
 
@@ -39,6 +48,10 @@ def without_footnote_marks(text: str) -> str:
     if marks:
         text = _AFTER_A_WORD.sub("", text)
     return _CITATION.sub("", text) if " [" in text else text
+
+
+def without_dateline(text: str) -> str:
+    return _DATELINE.sub("", text[:_DATELINE_REACH], count=1) + text[_DATELINE_REACH:]
 
 
 def hyphen_mender(document: str) -> Callable[[str], str]:

@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from data_pipeline.documents import Source
 from data_pipeline.structure.blocks import Block, Kind, blocks
 from data_pipeline.structure.sentences import split
 from data_pipeline.text import Text
@@ -61,6 +62,9 @@ class Prose(Text):
         start = self.sentence_ends[index - 1] if index else 0
         speaker = self.places[index].speaker
         return f"{speaker}: " * bool(speaker) + self.written(start, self.sentence_ends[index])
+
+    def cited(self, index: int) -> Source:
+        return Source(self.places[index].position, " ".join(self.quoted(index).split()))
 
     def sections(self) -> list["Prose"]:
         """The prose under each heading, and any that precedes the first."""

@@ -25,6 +25,12 @@ class Excerpt(NamedTuple):
     whole: Text
     pieces: list[range]  # each sentence's places in `whole.tokens`, in order
 
+    @classmethod
+    def of(cls, whole: Text, indexes: Sequence[int], window: int) -> "Excerpt":
+        """The sentences at `indexes`, as far as they fit `window`."""
+        bounds = whole.bounds
+        return cls(whole, _within([range(*bounds[index]) for index in indexes], window))
+
     @property
     def positions(self) -> list[int]:
         return list(itertools.chain.from_iterable(self.pieces))
@@ -89,7 +95,9 @@ def _best(text: Text, window: int, probabilities: Sequence[float] | np.ndarray) 
     ranked = np.argsort(np.negative(probabilities), kind="stable")
     pieces, room = [], window
     for index in ranked:
-        piece = sentences[index][:room] if len(sentences[index]) > window else sentences[index]
+        piece = sentences[index]
+        if len(piece) > window and not (pieces and isinstance(text, Prose)):
+            piece = piece[:room]
         if 0 < len(piece) <= room:
             pieces.append(piece)
             room -= len(piece)

@@ -10,6 +10,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from data_pipeline.modeling.compiling import compiled
+from data_pipeline.vocabulary import START
 from deats.decoding.beam import Hypothesis, NextToken, beam_search, top_candidates
 from deats.decoding.constraints import Constraints, allowed_words
 from deats.decoding.options import DecodingOptions
@@ -31,6 +32,7 @@ class State(NamedTuple):
     decoded: tf.Tensor  # [B, N, H], C^d
     secondary: tf.Tensor  # [B, N, H], h^s_m at the start of a stage, else zero
     coverage: tf.Tensor  # [B, N, S]
+    before: tf.Tensor  # [B, N, 1], the id that was fed at the last step
 
 
 class Word(NamedTuple):
@@ -69,7 +71,8 @@ class Search:
         hidden = article.encoding.final[:, None]
         zero = tf.zeros_like(hidden)
         coverage = tf.zeros_like(article.source, hidden.dtype)[:, None]
-        state = self.open_stage(article, State(hidden, zero, zero, zero, coverage), tf.constant(0))
+        state = State(hidden, zero, zero, zero, coverage, tf.fill([tf.shape(zero)[0], 1, 1], START))
+        state = self.open_stage(article, state, tf.constant(0))
         return State(*(tf.tile(part, [1, hypotheses, 1]) for part in state))
 
     def open_stage(self, article: Article, state: State, index: tf.Tensor) -> State:
@@ -80,7 +83,7 @@ class Search:
     def step(self, article: Article, state: State, last: tf.Tensor) -> tuple[Word, State]:
         """What the model makes of the word after the ids `last` `[B, N]`."""
         model = self.model
-        words = model.embed(last)
+        words = model.feed(article, last, state.before[..., 0])
         flat = [tf.reshape(x, [-1, x.shape[-1]]) for x in (words, state.hidden, state.secondary)]
         hidden = model.advance(flat[0][:, None], *flat[1:])
         hidden = tf.reshape(hidden, [-1, last.shape[1], state.hidden.shape[-1]])
@@ -93,6 +96,7 @@ class Search:
             state.decoded,
             tf.zeros_like(state.secondary),
             next_coverage(state.coverage, attention) if model.covered else state.coverage,
+            last[..., None],
         )
 
     def graph(

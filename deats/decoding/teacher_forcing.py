@@ -20,7 +20,8 @@ def teacher_force(
     if not model.settings.pointer:
         target = tf.where(target < len(model.vocabulary), target, UNK)
     article = model.read(source, training)
-    words = model.embed(tf.pad(target[:, :-1], [[0, 0], [1, 0]], constant_values=START), training)
+    written = tf.pad(target, [[0, 0], [2, 0]], constant_values=START)
+    words = model.feed(article, written[:, 1:-1], written[:, :-2], training=training)
     # No context is fed back, so every state can be found before any attention.
     states, decoded, importance = _decode_by_stages(model, article, words, target, stage_length)
     queries = states

@@ -11,6 +11,7 @@ from deats.layers.importance_weights import ImportanceWeights
 from deats.layers.pointer_generator import PointerGenerator, Prediction
 from deats.layers.primary_encoder import Encoding, PrimaryEncoder
 from deats.layers.secondary_encoder import SecondaryEncoder, SkipConnectionCell
+from deats.layers.selective_read import SelectiveRead
 from deats.layers.staged_decoder import StagedDecoder
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "Prediction",
     "PrimaryEncoder",
     "SecondaryEncoder",
+    "SelectiveRead",
     "SkipConnectionCell",
     "StagedDecoder",
 ]

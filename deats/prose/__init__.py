@@ -1,4 +1,5 @@
 """Restores the capitals and spacing of a decoded summary."""
 
-from deats.prose.detokenizer import ENDINGS as ENDINGS
-from deats.prose.detokenizer import write as write
+from deats.prose.detokenizer import ENDINGS, Copier, aligned, write
+
+__all__ = ["ENDINGS", "Copier", "aligned", "write"]

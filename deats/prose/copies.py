@@ -4,6 +4,7 @@ import collections
 import itertools
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 from data_pipeline.text import Text
 from data_pipeline.text.sentences import QUOTES, STARTERS, STOPS, is_cased
@@ -17,11 +18,11 @@ _DATELINE = 6  # tokens at the start of a story that may be in capitals for that
 class Copies:
     """The tokens of a summary, aligned with those of its `source`.
 
-    Each method takes an index into the summary.
+    `of` takes the summary, and the other methods take indexes into it.
     """
 
-    def __init__(self, summary: Sequence[str], source: Text, vocabulary: Vocabulary) -> None:
-        self._summary, self._source, self._vocabulary = summary, source, vocabulary
+    def __init__(self, source: Text, vocabulary: Vocabulary) -> None:
+        self._source, self._vocabulary = source, vocabulary
         self._tokens, self._spans = source.tokens, source.spans.tolist()
         self._cased = is_cased(source.source)
         self._starts = {0, *source.sentence_ends}
@@ -30,7 +31,18 @@ class Copies:
         self._occurrences = collections.defaultdict(list)
         for place, token in enumerate(self._tokens):
             self._occurrences[token].append(place)
-        self._places = self._align()
+
+    def of(self, summary: Sequence[str], places: Sequence[int] | None = None) -> Self:
+        """Turns to `summary`, whose tokens' `places` are sought unless they are given."""
+        self._summary = summary
+        self._places = self._align() if places is None else dict(enumerate(places))
+        return self
+
+    def copied(self, indexes: Sequence[int]) -> list[int]:
+        """The places of those tokens that were copied in runs, or else of any in the source."""
+        found = [i for i in indexes if i in self._places]
+        runs = [i for i in found if self.continues(i) or self.continues(i + 1)]
+        return [self._places[i] for i in runs or found]
 
     def continues(self, i: int) -> bool:
         """Whether this token and the one before were copied together from one sentence."""

@@ -24,19 +24,42 @@ def write(tokens: Sequence[str], source: Text, vocabulary: Vocabulary, tidy: boo
     `tidy` drops `NEW:`, an invented `, he says`, quotes and brackets that lack a partner, and a
     last sentence that lacks an end; if that is the only one, it is marked as cut.
     """
-    writer = _Writer(tokens, Copies(tokens, source, vocabulary))
-    sentences: list[str] = []
+    return [text for text, _, _ in aligned(tokens, source, vocabulary, tidy)]
+
+
+def aligned(
+    tokens: Sequence[str], source: Text, vocabulary: Vocabulary, tidy: bool
+) -> Iterator[tuple[str, list[str], list[int]]]:
+    """As `write`, each sentence with its tokens and the places in `source` that it copied."""
+    copies, written = Copies(source, vocabulary).of(tokens), False
+    writer = _Writer(tokens, copies)
     for indexes in writer.sentences():
-        text = writer.text(writer.tidied(indexes) if tidy else indexes)
+        kept = writer.tidied(indexes) if tidy else indexes
+        text = writer.text(kept)
         if not any(map(str.isalnum, text)):
             continue
-        if not tidy or not STOPS.isdisjoint(text.rstrip("\"')]")[-1]):
-            sentences.append(text)
-        elif tokens[indexes[-1]] in ENDINGS:
-            sentences.append(text + ".")
-        elif not sentences:
-            sentences.append(marked_as_cut(text))
-    return sentences
+        if tidy and not _is_stopped(text):
+            if written and tokens[indexes[-1]] not in ENDINGS:
+                continue
+            text = text + "." if tokens[indexes[-1]] in ENDINGS else marked_as_cut(text)
+        written = True
+        yield text, [tokens[i] for i in kept], copies.copied(kept)
+
+
+class Copier:
+    """Writes sentences that are made of the tokens at some places of one `source`."""
+
+    def __init__(self, source: Text, vocabulary: Vocabulary) -> None:
+        self._tokens, self._copies = source.tokens, Copies(source, vocabulary)
+
+    def __call__(self, places: Sequence[int]) -> str:
+        tokens = [self._tokens[place] for place in places]
+        text = _Writer(tokens, self._copies.of(tokens, places)).text(range(len(tokens)))
+        return text if _is_stopped(text) else text + "."
+
+
+def _is_stopped(text: str) -> bool:
+    return not STOPS.isdisjoint(text.rstrip("\"')]”’»")[-1:])
 
 
 class _Writer:

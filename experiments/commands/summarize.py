@@ -33,6 +33,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("select", None, models.SELECT_HELP, **own)
     flags.DEFINE_enum("format", "text", ["text", "jsonl"], "How to write the summaries.", **own)
     flags.DEFINE_string("out", None, "The file to write, in UTF-8; else standard output.", **own)
+    flags.DEFINE_boolean("sources", False, "In JSON Lines, give each sentence's sources.", **own)
     data_flags.define_options(values, "article_column", "encoding")
     model_flags.define(values)
     setting_flags.define(values, models.OPTIONS)
@@ -41,6 +42,8 @@ def define_flags(values: flags.FlagValues) -> None:
 def run(values: flags.FlagValues, *paths: str) -> int:
     if not paths:
         raise UserError("nothing to summarize: expected files, folders, or - for standard input")
+    if values.sources and values.format != "jsonl":
+        raise UserError("--sources needs --format=jsonl")
     for name in (values.model, values.select):
         summary_output.check_destination(values.out, name, paths)
     with contextlib.ExitStack() as stack:
@@ -87,7 +90,7 @@ class _Job:
                 line = summary_output.json_line(item.id, [], file, error=cli.with_flags(str(item)))
             else:
                 self._warn_if_unread(item, summary := next(summaries))
-                line = _written(item, summary, self._values.format, named, file)
+                line = _written(item, summary, self._values, named, file)
             print(line, file=file)
         file.flush()
         self._answered, self._answering = self._answered + len(group), False
@@ -120,13 +123,17 @@ def _summaries(
     return model.summarize(texts, **options)
 
 
-def _written(document: Document, summary: Summary, format: str, named: bool, file: TextIO) -> str:
-    if format == "jsonl":
+def _written(
+    document: Document, summary: Summary, values: flags.FlagValues, named: bool, file: TextIO
+) -> str:
+    if values.format == "jsonl":
         sections = [
             {"heading": heading, "summary": as_lines(own)} for heading, own in summary.sections
         ]
         more: dict[str, object] = {"sections": sections} if sections else {}
         more |= {"tokens_read": summary.tokens_read, "tokens_in_source": summary.tokens_in_source}
+        if values.sources:
+            more["sources"] = [[each._asdict() for each in own] for own in summary.sources]
         return summary_output.json_line(document.id, summary.sentences, file, **more)
     text = "\n\n".join(
         f"# {heading}\n" * bool(heading) + " ".join(" ".join(sentences).split())

@@ -46,8 +46,8 @@ def evaluate(
     byte_limit: int | None = None,
     against: Summaries | None = None,
     scorer: str = "builtin",
-    multi_reference: str = "pooled",
     out: str | Path | None = None,
+    multi_reference: str = "pooled",
     **options: Any,
 ) -> Evaluation:
     """Scores a system with ROUGE, as `deats evaluate` does.

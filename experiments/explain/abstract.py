@@ -37,7 +37,7 @@ def page(model: Any, text: Text, title: str, **options: Any) -> str:
         title=title,
         summary=explanation.summary,
         explanation=explanation,
-        passages=list(_passages(text, set(explanation.positions))),
+        passages=list(_passages(explanation.text, set(explanation.positions))),
         pointer=model.settings.pointer,
     )
 

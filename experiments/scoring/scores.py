@@ -66,8 +66,8 @@ def score_all(
     *,
     byte_limit: int | None = None,
     scorer: str = "builtin",
-    multi_reference: str = "pooled",
     notes: Mapping[str, str],
+    multi_reference: str = "pooled",
 ) -> Scores:
     """Scores each document's summary against its references.
 

@@ -16,13 +16,15 @@ from experiments.training import rows, start
 _PATIENCE = 3
 _SHORTEST, _LONGEST = 10, 99  # percentiles of the new summaries' lengths
 _MOST_TOKENS = 1000
+_STARTS_INERT = {"selective_read": "w_read"}  # switches whose new weight starts at zero
 
 
 def from_trained(trained: Any, changes: dict[str, Any], corpus: Corpus, new_words: int = 0) -> Any:
     """A copy of `trained` to tune, which validates twice an epoch and stops early by default.
 
     Args:
-        changes: Settings. Those that shape the weights may only switch a mechanism off.
+        changes: Settings. Those that shape the weights may only switch a mechanism off, or
+            switch on one that starts with no effect.
         new_words: How many of the corpus's commonest unknown words to add to the vocabulary.
     """
     if not isinstance(trained, keras.Model):
@@ -35,12 +37,15 @@ def from_trained(trained: Any, changes: dict[str, Any], corpus: Corpus, new_word
         "patience": _PATIENCE,
         "validate_every": min(old.validate_every, max(5, half_epoch)),
     }
+    # The shipped content selector knows only news, and faithful editing allows no new wording.
+    defaults |= {name: False for name in ("content_selection", "faithful") if hasattr(old, name)}
     settings = chosen.replace(**defaults | _summary_lengths(old, changes, training) | changes)
     architecture = keras.saving.serialize_keras_object(trained)
 
     differing = [name for name, value in changes.items() if value != getattr(old, name)]
     switched_off = [name for name in differing if changes[name] is False]
-    kept = settings.replace(**dict.fromkeys(switched_off, True))
+    switched = [*switched_off, *_STARTS_INERT.keys() & set(differing)]
+    kept = settings.replace(**{name: getattr(old, name) for name in switched})
     model = start.rebuilt(architecture, kept)
     if "vocabulary_size" in differing or _shapes(model) != _shapes(trained):
         raise _refusal(trained, {name: changes[name] for name in differing})
@@ -48,13 +53,14 @@ def from_trained(trained: Any, changes: dict[str, Any], corpus: Corpus, new_word
         vocabulary = _extended(trained.vocabulary, training, new_words)
         architecture["config"]["vocabulary"] = vocabulary.to_text()
         settings = settings.replace(vocabulary_size=len(vocabulary))
-    if new_words or switched_off:
+    if new_words or switched:
         model = start.rebuilt(architecture, settings)
-    if not _weights(model).keys() <= _weights(trained).keys():
-        raise _refusal(trained, dict.fromkeys(switched_off, False))
     sources = _weights(trained)
     for key, weight in _weights(model).items():
-        weight.assign(_resized(sources[key].numpy(), tuple(weight.shape)))
+        if key in sources:
+            weight.assign(_resized(sources[key].numpy(), tuple(weight.shape)))
+        elif weight.name not in _STARTS_INERT.values():
+            raise _refusal(trained, dict.fromkeys(switched_off, False))
     return model
 
 

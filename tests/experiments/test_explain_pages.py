@@ -64,7 +64,7 @@ def test_an_abstract_is_set_out_by_stages_beside_what_was_and_was_not_read():
     assert texts(page, "button") == ["Stage 1", "bursts", ".", "Stage 2", "ann"]
     assert texts(page, "button.generated") == texts(page, ".added") == ["."]
     assert texts(page, "#article > p") == ["Dam bursts.", "Ann ran."]
-    assert texts(page, "details > *") == ["3 tokens not read", "Bob hid."]
+    assert texts(page, "#article details > *") == ["3 tokens not given to the decoder", "Bob hid."]
 
 
 def test_an_extract_has_each_sentences_probability_and_marks_the_chosen():
