@@ -14,7 +14,7 @@ from pathlib import Path
 
 from absl import flags
 
-from benchmarks import comparisons, table
+from benchmarks import comparisons, faithfulness, table
 from benchmarks.bench import Bench
 from benchmarks.processes import Failure
 from data_pipeline.errors import UserError
@@ -33,12 +33,14 @@ COMPARISONS = {
     "prepare": comparisons.prepare,
     "start": comparisons.cold_start,
     "steps": comparisons.steady_steps,
+    "entailment": faithfulness.entailment,
 }
+_BY_DEFAULT = [name for name in COMPARISONS if name != "entailment"]  # it downloads 1.6 GB
 
 
 def define_flags(values: flags.FlagValues) -> None:
     data_flags.define(values)
-    flags.DEFINE_list("only", list(COMPARISONS), "The comparisons to run.", flag_values=values)
+    flags.DEFINE_list("only", _BY_DEFAULT, "The comparisons to run.", flag_values=values)
     flags.DEFINE_string(
         "peers", None, "The folder of the peers' venv; else in the cache.", flag_values=values
     )

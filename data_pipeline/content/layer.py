@@ -45,7 +45,7 @@ class NgramTagger(keras.layers.Layer):
         super().__init__(**kwargs)
         self.units = units
 
-    def build(self, tokens_shape: Sequence[int]) -> None:
+    def build(self, tokens_shape: Sequence[int | None]) -> None:
         size, rounds = self.units, len(_DILATIONS)
         self.w_in = self.add_weight(shape=(tokens_shape[-1], size), name="w_in")
         self.w_near = self.add_weight(shape=(rounds, _WIDTH * size, size), name="w_near")

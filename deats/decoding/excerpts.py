@@ -93,7 +93,7 @@ def _best(text: Text, window: int, probabilities: Sequence[float] | np.ndarray) 
     """The likeliest sentences that fit. Only one that is longer than the window is ever cut."""
     sentences = list(itertools.starmap(range, text.bounds))
     ranked = np.argsort(np.negative(probabilities), kind="stable")
-    pieces, room = [], window
+    pieces, room = list[range](), window
     for index in ranked:
         piece = sentences[index]
         if len(piece) > window and not (pieces and isinstance(text, Prose)):

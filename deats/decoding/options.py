@@ -33,8 +33,8 @@ class DecodingOptions(Options, EditingSettings, SearchSettings):
         if isinstance(selector, ContentModel):
             content, selector, options = selector, None, {"content_selection": True} | options
         if not isinstance(selector, Selector | None):
-            found = type(selector).__name__
-            raise UserError(f"the selector is a {found}: expected a model such as `aes.load()`")
+            kind = type(selector).__name__
+            raise UserError(f"the selector is a {kind}: expected a model such as `aes.load()`")
         decoding = options.get("decoding", "reader")
         if decoding == "reader":
             fields = *dataclasses.fields(SearchSettings), *dataclasses.fields(EditingSettings)

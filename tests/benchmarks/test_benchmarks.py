@@ -6,7 +6,7 @@ import pytest
 import aes
 import deats
 from benchmarks import __main__ as command
-from benchmarks import flops, processes
+from benchmarks import faithfulness, flops, processes
 from benchmarks.bench import Bench
 from benchmarks.comparisons import drift_of
 from benchmarks.table import Figure, Measurement, versus
@@ -93,6 +93,17 @@ def test_the_command_prints_rows_and_goes_on_after_a_failure(capsys, monkeypatch
     output, error = capsys.readouterr()
     assert status == 1 and "search failed: no peer" in error
     assert "| `deats prepare`, 8 articles, start-up included | " in output
+
+
+def test_only_rewritten_sentences_are_judged_and_a_summary_counts_once(bench, monkeypatch):
+    source = "The mill, built in 1900, burned."
+    written = [(0, source, source), (1, source, "The mill burned.")] + 2 * [(2, source, "It sank.")]
+    monkeypatch.setattr(Bench, "ours", lambda *_, **__: {"claims": written})
+    monkeypatch.setattr(
+        Bench, "theirs", lambda *_, pairs: {"entailed": ["mill" in each for _, each in pairs]}
+    )
+    rows = list(faithfulness.entailment(bench))[:3]
+    assert [row.ours for row in rows[:2]] == ["1 of 4", "2 of 3"] and rows[2].ours[:5] == "1 of "
 
 
 def test_an_unknown_comparison_gets_one_line(capsys):
