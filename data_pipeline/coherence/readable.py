@@ -15,9 +15,10 @@ def readable(text: Text, ranked: list[int]) -> Iterator[int]:
 
 
 def quotable(context: Context, ranked: list[int]) -> Iterator[int]:
-    """The readable ones that are not torn from a quotation."""
+    """The readable ones that state something, and are not torn from a quotation."""
     whole = list(readable(context.text, ranked))
-    return preferring(lambda each: not context.is_part_of_a_quotation(each), whole)
+    whole = list(preferring(lambda each: not context.is_part_of_a_quotation(each), whole))
+    return preferring(lambda each: not context.is_an_aside(each), whole)
 
 
 def in_context(context: Context, ranked: Iterable[int]) -> Iterator[int]:

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from data_pipeline.content.chances import Chances
 
-# A story's first sentence states its main event, unless it rates under this share of the best.
-_TELLING_LEAD = 0.75
+_TELLING = 0.7  # of the best rating, under which a sentence is taken for an anecdote
 _BRIEF = 12  # sentences, in which there is no room for an anecdote
 
 
@@ -25,12 +24,14 @@ class Candidate(NamedTuple):
     can_open: bool = True
 
 
-def main_event(ratings: NDArray[np.floating], readable: Iterable[int]) -> int | None:
-    """The sentence that tells a story's main event: its first, unless that is an anecdote."""
-    first = min(readable, default=None)
-    if first is None or len(ratings) <= _BRIEF:
-        return first
-    return first if ratings[first] >= _TELLING_LEAD * ratings.max() else None
+def main_event(ratings: NDArray[np.floating], standing: Iterable[int]) -> int | None:
+    """Of the `standing` sentences, which need no other, the one that tells a story's main event.
+
+    That is the first, or in a story that opens with an anecdote, the first that is rated highly.
+    """
+    indexes = sorted(standing)
+    least = _TELLING * ratings[indexes].max() if indexes and len(ratings) > _BRIEF else 0
+    return next((index for index in indexes if ratings[index] >= least), None)
 
 
 def best_set(

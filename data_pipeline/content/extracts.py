@@ -16,6 +16,8 @@ from data_pipeline.text import Text
 _MOST_SENTENCES = 4  # every set is tried, and there are too many larger ones
 _CANDIDATES = 10
 _FEWEST_SENTENCES = 2
+_OPENING = 5  # sentences
+_STANDING_OUT = 2.5  # a sentence that is rated this many times the next is the main event
 
 
 def most_sentences(text: Text) -> int:
@@ -28,7 +30,11 @@ def shortlist(
 ) -> tuple[list[int], int | None]:
     """The `count` best sentences with those they lean on, and the one with the main event."""
     usable = list(quotable(context, np.argsort(-ratings, kind="stable").tolist()))
-    lead = main_event(chances.ratings(context.text), usable)
+    if len(usable) > 1 and ratings[usable[0]] > _STANDING_OUT * ratings[usable[1]]:
+        lead: int | None = usable[0]
+    else:
+        near = {*usable[:count], *sorted(usable)[:_OPENING]}
+        lead = main_event(chances.ratings(context.text), filter(context.stands_alone, near))
     found = dict.fromkeys([] if lead is None else [lead])
     for index in usable:
         chain = [index]

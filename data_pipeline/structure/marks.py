@@ -30,7 +30,7 @@ _CITATION = re.compile(  # but not "as shown in [3]."
 _AGENCY = r"\( ?(?:CNN\w{0,10}|AP|AFP|UPI|Reuters|Bloomberg|[A-Z]\w{1,15}\.com) ?\)"
 _DATELINE = re.compile(
     rf"^(?:[\w ,.'’-]{{0,60}}{_AGENCY} {{0,3}}(?:--?|[–—])|[\w ,]{{0,40}}{_AGENCY}(?=[A-Z\"])|"
-    rf" ?{_AGENCY}) *+",
+    rf" ?{_AGENCY}|\([A-Z][\w .]{{1,30}}\)(?=[A-Z])) *+",
     re.MULTILINE,
 )
 _DATELINE_REACH = 1000  # characters

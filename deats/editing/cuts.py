@@ -60,8 +60,10 @@ class Cuts:
             return start + (tokens[start + 1] not in words.PRONOUNS)
         comma = self._next(",", start)
         phrase, rest = tokens[start:comma], tokens[comma + 1 :]
+        subject = itertools.takewhile(lambda token: not words.is_finite(token), rest)
         if (
             rest
+            and "," not in subject  # or the phrase may be a list that goes on
             and clauses.introduces(tokens[start])
             and self._unused(range(start, comma))
             and (words.QUALIFIERS | words.SPEECH | {"under", "for", "to"}).isdisjoint(phrase)

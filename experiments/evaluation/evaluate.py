@@ -41,7 +41,7 @@ def evaluate(
     corpus: Corpus | Split,
     *,
     split: str = "test",
-    publishers: Sequence[str] = (),
+    publishers: str | Sequence[str] = (),
     limit: int | None = None,
     byte_limit: int | None = None,
     against: Summaries | None = None,
@@ -86,6 +86,7 @@ def evaluate(
     for name, value, minimum in [("limit", limit, 1), ("byte_limit", byte_limit, 0)]:
         if value is not None and value < minimum:
             raise UserError(f"`{name}` is {value}: expected {minimum} or more")
+    publishers = publishers.replace(",", " ").split() if isinstance(publishers, str) else publishers
     *_, rows = select_rows(corpus, split, publishers, limit)
     notes = _describe(corpus, split, publishers, rows)
     if byte_limit is None and duc_inputs(rows):

@@ -57,6 +57,9 @@ def test_a_quotation_that_is_never_closed_ends_with_its_paragraph():
         ('"We will rebuild," she said.', True),
         ("On Monday, he resigned.", True),
         ("When they arrived, the roof had gone.", True),
+        ("In addition, a barn was lost.", True),
+        ("Thanks to this gift, work can start.", True),
+        ('"This is a disaster," said Ann Lee.', True),
         ('"It is gone," said Ann Lee.', False),
         ("It is thought that a spark began the fire.", False),
         ("This week the council will vote.", False),
@@ -74,13 +77,25 @@ def test_a_run_of_sentences_about_one_person_leans_on_the_one_that_names_her():
     assert list(in_context(found, [3, 0, 1, 2])) == [0, 1, 3, 2]
 
 
+def test_a_definite_subject_leans_on_the_sentence_that_brought_it_in():
+    found = context("It rained. Ten soldiers came. Shops shut. The soldiers left. The mayor spoke.")
+    assert list(map(found.antecedent, range(5))) == [None, None, None, 1, None]
+    assert list(map(found.stands_alone, range(5))) == [False, True, True, False, True]
+
+
+def test_questions_and_words_to_the_reader_state_nothing():
+    found = context("The mill burned down. Who owns the mill? Click here for more on this story.")
+    assert list(map(found.is_an_aside, range(3))) == [False, True, True]
+
+
 def test_a_summary_cannot_open_with_a_thing_that_it_has_not_introduced():
     found = context("The council shut a bridge. The closure will last. A free ferry will run.")
     assert list(map(found.can_open, range(3))) == [True, False, True]
 
 
 @pytest.mark.parametrize(
-    "dateline", ["(CNN)", "(CNN) -- ", "LONDON, England (CNN)  -- ", "PARIS (Reuters) - "]
+    "dateline",
+    ["(CNN)", "(Rolling Stone)", "(CNN) -- ", "LONDON, England (CNN)  -- ", "PARIS (Reuters) - "],
 )
 def test_a_dateline_is_not_prose(dateline):
     assert find_prose(dateline + "Rain fell on the town.").quoted(0) == "Rain fell on the town."

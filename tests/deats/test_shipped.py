@@ -43,7 +43,8 @@ def test_batch_mates_their_order_and_threads_change_nothing(model):
     assert model.summarize(texts[::-1]) == together[::-1]
     with concurrent.futures.ThreadPoolExecutor(3) as pool:
         assert [alone for (alone,) in pool.map(model.summarize, texts)] == together
-    assert together[2].tokens_read == 400 < together[2].tokens_in_source
+    assert together[2].tokens_read == together[2].tokens_in_source
+    assert model.summarize(texts[2], content_selection=False)[0].tokens_read == 400
 
 
 @pytest.mark.parametrize(
@@ -75,9 +76,9 @@ def test_summarize_evaluate_and_python_give_the_same_sentences(model, cli, tmp_p
     assert cli("evaluate", "--model=deats", f"--data={corpus}", f"--out={out}")[0] == 0
     (summary,) = model.summarize(open_corpus(str(corpus)).split(None)[0].article.source)
     assert json.loads(out.read_text())["summary"].splitlines() == list(summary.sentences)
-    status, output, error = cli("summarize", corpus)
-    assert (status, output) == (0, summary.text + "\n") and "a: the model read only 400 of" in error
-    assert "--select=aes" in error
+    assert cli("summarize", corpus) == (0, summary.text + "\n", "")
+    error = cli("summarize", "--nocontent_selection", corpus)[2]
+    assert "a: the model read only 400 of" in error and "--select=aes" in error
 
 
 def test_a_model_cut_short_or_of_a_later_format_is_refused_by_name(tmp_path):

@@ -65,5 +65,6 @@ def test_a_repeated_sentence_is_worth_nothing_more():
 def test_the_first_sentence_is_the_main_event_unless_it_is_an_anecdote():
     ratings = np.array([0.1, 0.4, *[0.5] * 20])
     assert main_event(ratings, [2, 1]) == 1
-    assert main_event(ratings, [0, 1, 2]) is None
+    assert main_event(ratings, [0, 1, 2]) == 1
     assert main_event(ratings[:3], [0, 1, 2]) == 0
+    assert main_event(ratings, []) is None

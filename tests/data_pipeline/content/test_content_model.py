@@ -21,7 +21,7 @@ def test_one_that_is_trained_on_a_corpus_beats_lead_there_and_serves_an_extracto
 
     def f1(*flags):
         output = cli("evaluate", "--data=demo", "--format=json", *flags)[1]
-        return json.loads(output)["rouge"]["rouge-1"]["f1"]["value"]
+        return json.loads(output)["rouge-1"]["f1"]
 
     assert f1(f"--model={tmp_path}") > f1("--model=lead") + 5
     assert f1("--model=aes", f"--select={tmp_path}") > f1("--model=aes")

@@ -62,6 +62,10 @@ def test_a_sound_cut_is_kept(source, draft):
             "The town was hit by floods just days.",
         ),
         ('Lee said: "We lost the game, which is sad."', 'Lee said: "We lost the game."'),
+        (
+            "Pleading age, illness and ignorance, the mayor denied the charge.",
+            "Illness and ignorance, the mayor denied the charge.",
+        ),
         ("The owner bought a car, a boat, and a house.", "The owner bought a car, a boat."),
     ],
 )

@@ -58,6 +58,7 @@ def test_a_byte_limit_cuts_both_sides(rows):
         ({"system": ["One.", "Two."], "bytes": 75}, "`bytes` is no argument"),
         ({"corpus": "demo"}, "`corpus` is 'demo'"),
         ({"publishers": ["bbc"]}, "`publishers` names 'bbc'"),
+        ({"publishers": "bbc"}, "`publishers` names 'bbc'"),
         ({"limit": 0}, "`limit` is 0"),
         ({"scorer": "perl"}, "`scorer` is 'perl'"),
         ({"beam_size": 2}, "`beam_size` does not apply"),
