@@ -156,7 +156,8 @@ class Extractive(keras.Model):
 
         def extracts(group: list[Text]) -> list[Extract]:
             found = news_chances(group if selects else [], selector, selection)
-            return [select(x, selection, found.get(x.text)) for x in self._reader.read(group)]
+            readings = self._reader.read(group, selection.precision)
+            return [select(each, selection, found.get(each.text)) for each in readings]
 
         return list(summaries(extracts, texts, selection, self.vocabulary))
 

@@ -1,6 +1,7 @@
 """Runs a model over raw texts of any number and length."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from aes.reading import Reading, windows
 from aes.settings import Settings
 from data_pipeline.batches import pad_documents, sentence_ids
 from data_pipeline.modeling.inputs import Texts, tokenized_groups
+from data_pipeline.modeling.precision import at_precision, warn_without_unit
 from data_pipeline.salience import document_share, salience
 from data_pipeline.sampling import batches_in_turn
 from data_pipeline.structure import Prose, find_prose
@@ -28,15 +30,14 @@ class Reader:
     def __init__(
         self, score: Callable[[tf.Tensor], Any], vocabulary: Vocabulary, settings: Settings
     ) -> None:
-        ids = tf.TensorSpec([None, None, None], tf.int32)
-        self._score = tf.function(lambda words: score(words), [ids], autograph=False)
+        self._traced = functools.cache(functools.partial(_traced, score))
         self._vocabulary, self._settings = vocabulary, settings
 
     def __call__(self, texts: Texts) -> Iterator[Reading]:
         for group in tokenized_groups(texts, _TEXTS_AT_ONCE, self._vocabulary, _in_sentences):
             yield from self.read(group)
 
-    def read(self, texts: Sequence[Text]) -> list[Reading]:
+    def read(self, texts: Sequence[Text], precision: str = "float32") -> list[Reading]:
         vocabulary, length = self._vocabulary, self._settings.sentence_length
         readings = [self._blank(text) for text in texts]
         parts = [
@@ -48,7 +49,7 @@ class Reader:
         for indexes in batches_in_turn(sizes, _WINDOWS_AT_ONCE):
             batch = [parts[index] for index in indexes]
             ids = [sentence_ids(each.text, vocabulary, length, w.start, w.end) for each, w in batch]
-            scores, attention = map(np.asarray, self._score(pad_documents(ids)))
+            scores, attention = map(np.asarray, self._traced(precision)(pad_documents(ids)))
             for row, (reading, window) in enumerate(batch):
                 own = slice(window.first - window.start, window.end - window.start)
                 reading.probabilities[window.first : window.end] = np.exp(scores[row, own, 1])
@@ -60,6 +61,12 @@ class Reader:
     def _blank(self, text: Text) -> Reading:
         read = np.minimum(np.diff([0, *text.sentence_ends]), self._settings.sentence_length)
         return Reading(text, np.zeros(len(read), np.float32), int(read.sum()), {})
+
+
+def _traced(score: Callable[[tf.Tensor], Any], precision: str) -> Callable[..., Any]:
+    warn_without_unit(precision)
+    ids = tf.TensorSpec([None, None, None], tf.int32)
+    return tf.function(at_precision(precision)(lambda words: score(words)), [ids], autograph=False)
 
 
 def _in_sentences(text: str | Text) -> Text:

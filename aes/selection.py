@@ -14,7 +14,7 @@ from data_pipeline.content.chances import Chances
 from data_pipeline.content.extracts import best_extract
 from data_pipeline.content.settings import Selecting
 from data_pipeline.modeling.options import Options, within
-from data_pipeline.modeling.settings import setting
+from data_pipeline.modeling.settings import Computing, setting
 from data_pipeline.structure import Prose
 from data_pipeline.text import Text
 
@@ -22,7 +22,7 @@ SENTENCES = 3  # the paper's full-length summary
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Selection(Selecting, Options):
+class Selection(Computing, Selecting, Options):
     """The options of an extractive model's `summarize`."""
 
     argmax: bool = setting(False, "extract the sentences likelier than not (AES's Eq. 14)")

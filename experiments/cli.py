@@ -21,8 +21,9 @@ from absl import flags
 
 from data_pipeline import __version__
 from data_pipeline.errors import InputWarning, UserError
-from experiments import user_code
+from experiments import device_errors, user_code
 from experiments.allocator import keep_freed_memory
+from experiments.silence import silence_tensorflow
 
 COMMANDS = {
     "summarize": "summarize files, folders or standard input",
@@ -34,6 +35,7 @@ COMMANDS = {
     "reproduce": "train, score and report the papers' tables and figures",
     "explain": "write a page that shows how a text was summarized",
     "export": "write DEATS as a SavedModel, for serving",
+    "doctor": "check the devices, and time a few steps on them",
 }
 _DISTRIBUTED = {"train", "reproduce"}
 _HELP = {"-h", "--help", "-help"}
@@ -42,7 +44,7 @@ _ARGUMENT = re.compile(r"(?<![^\s(])`(\w+(?:=[^`]*)?)`")
 
 
 def main() -> None:
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    silence_tensorflow()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console may lack some of a text's letters
@@ -71,6 +73,11 @@ def run(arguments: Sequence[str]) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        if not (advice := device_errors.advice(error, arguments[0])):
+            raise
+        tell(f"error: {advice}")
+        return 1
     return status or 0
 
 
@@ -120,7 +127,12 @@ def _dispatch(arguments: Sequence[str]) -> int | None:
         raise UserError(f"unexpected argument {rest[0]!r}: put quotes around a path with spaces")
     _settle_devices(name)
     user_code.import_files(getattr(values, "import", []))
-    return command.run(values, *rest)
+    if getattr(values, "xla", None) is not False:
+        return command.run(values, *rest)
+    from data_pipeline.modeling.compiling import without_xla
+
+    with without_xla():
+        return command.run(values, *rest)
 
 
 def _settle_devices(command: str) -> None:

@@ -131,6 +131,15 @@ def export(model: Any, folder: Path, **options: Any) -> None:
     serving.export(model, folder, **options)
 
 
+def search_scores(model: Any, source: Any, **options: Any) -> list[float]:
+    """The mean log-probability of DEATS's best hypothesis for each row of ids in `source`."""
+    from deats.decoding.search import Search  # it loads TensorFlow
+
+    return (
+        Search(model)(source, DecodingOptions.of(model.settings, **options)).score.numpy().tolist()
+    )
+
+
 def settings_from(kind: str, stored: Mapping[str, Any]) -> Any:
     """Stored settings of a `TRAINABLE` kind. Those added since then keep the old behaviour."""
     return type(TRAINABLE[kind].presets["paper"])(**stored)

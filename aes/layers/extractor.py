@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from aes.layers import lstm_loop
 from aes.layers.lstm_cell import LSTMCell
+from data_pipeline.modeling.precision import product
 
 
 @keras.saving.register_keras_serializable("aes")
@@ -68,7 +69,7 @@ class FeedbackExtractor(SentenceExtractor):
         before = self.dropout(sentences, training=training)[:, :-1]
         before = tf.pad(before, [[0, 0], [1, 0], [0, 0]])
         # p is a scalar, so the product with the kernel need not wait for it.
-        projected = tf.tensordot(before, self.cell.kernel, 1)
+        projected = product(before, self.cell.kernel)
         encoded = tf.tensordot(self.dropout(states, training=training), self.u_1, 1)
         kept = self.dropout(tf.ones_like(encoded), training=training)  # h̄'s dropout
         gold = 0 * kept[..., :1] if labels is None else tf.cast(labels[..., None], kept.dtype)

@@ -7,6 +7,7 @@ import keras
 import tensorflow as tf
 
 from aes.layers import lstm_loop
+from data_pipeline.modeling.precision import product
 
 
 @keras.saving.register_keras_serializable("aes")
@@ -44,7 +45,7 @@ class LSTMCell(keras.layers.Layer):
         initial = zero if initial is None else initial
         inputs = tf.transpose(inputs, [1, 0, 2])
         if type(self).call is LSTMCell.call:
-            projected = tf.nn.bias_add(tf.tensordot(inputs, self.kernel, 1), self.bias)
+            projected = tf.nn.bias_add(product(inputs, self.kernel), self.bias)
             states = lstm_loop.run(projected, initial, tf.convert_to_tensor(self.recurrent))
         else:
             states, _ = tf.scan(lambda last, now: self(now, last)[1], inputs, [initial, zero])

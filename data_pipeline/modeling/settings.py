@@ -8,6 +8,8 @@ from typing import Any, Self
 
 from data_pipeline.errors import UserError
 
+PRECISIONS = ("float32", "mixed_bfloat16", "mixed_float16")
+
 
 def setting(
     default: Any,
@@ -66,7 +68,16 @@ class Checked:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class TrainingSettings(Checked):
+class Computing(Checked):
+    """What training and decoding each choose for themselves. The weights are always float32."""
+
+    precision: str = setting(
+        "float32", "the Keras dtype policy of the large matrix products", choices=PRECISIONS
+    )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TrainingSettings(Computing):
     """What the training loop reads. Each model's settings add to these."""
 
     steps: int = setting(1000, "total number of updates", minimum=1)

@@ -7,6 +7,7 @@ from typing import Any, Self
 from data_pipeline.content.chances import ContentModel
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.options import Options
+from data_pipeline.modeling.settings import Computing
 from data_pipeline.readers.datasets import duc_protocol
 from deats.decoding.excerpts import Selector
 from deats.settings import MAX_LENGTH, EditingSettings, SearchSettings, Settings
@@ -19,7 +20,7 @@ _FED_AS_TENSORS = {"stage_length", "min_length", "max_length"}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class DecodingOptions(Options, EditingSettings, SearchSettings):
+class DecodingOptions(Options, Computing, EditingSettings, SearchSettings):
     """How to decode. `sentences` is an upper limit here."""
 
     explicit_minimum: bool = False  # `min_length` was asked for, and is not merely the default
@@ -61,7 +62,8 @@ class DecodingOptions(Options, EditingSettings, SearchSettings):
     def graph_key(self) -> tuple:
         """The options that are constants of the search's graph, which is traced once for each."""
         names = (field.name for field in dataclasses.fields(SearchSettings))
-        return self.for_reader, *(getattr(self, x) for x in names if x not in _FED_AS_TENSORS)
+        constants = (getattr(self, name) for name in names if name not in _FED_AS_TENSORS)
+        return self.for_reader, self.precision, *constants
 
     def passes(self, trained_length: int) -> tuple[int, Self]:
         """How many searches write a summary, and the options of each.

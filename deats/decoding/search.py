@@ -10,6 +10,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from data_pipeline.modeling.compiling import compiled
+from data_pipeline.modeling.precision import at_precision, warn_without_unit
 from data_pipeline.vocabulary import START
 from deats.decoding.beam import Hypothesis, NextToken, beam_search, top_candidates
 from deats.decoding.constraints import Constraints, allowed_words
@@ -56,10 +57,12 @@ class Search:
         key = decoding.graph_key, self.model.covered, large
         with self._tracing:
             if key not in self._traced:
+                warn_without_unit(decoding.precision)
                 search = functools.partial(self.graph, decoding, large=large)
-                self._traced[key] = tf.function(
-                    lambda *given: search(*given), autograph=False
-                ).get_concrete_function(*_SIGNATURE)
+                with at_precision(decoding.precision):
+                    self._traced[key] = tf.function(
+                        lambda *given: search(*given), autograph=False
+                    ).get_concrete_function(*_SIGNATURE)
         lengths = [decoding.lengths(length) for length in np.count_nonzero(source, axis=1)]
         minimum, maximum = np.array(lengths, np.int32).T
         return self._traced[key](

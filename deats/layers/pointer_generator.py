@@ -7,6 +7,7 @@ import keras
 import tensorflow as tf
 
 from data_pipeline.modeling.compiling import under_xla
+from data_pipeline.modeling.precision import product
 
 _NEVER = -1e4  # a log-probability whose exponential is exactly zero
 
@@ -140,7 +141,7 @@ class PointerGenerator(keras.layers.Layer):
         if self.bottleneck_size:
             features @= self.w_b
         w_v = self.w_v if embeddings is None else embeddings
-        logits = tf.nn.bias_add(tf.matmul(features, w_v, transpose_b=True), self.b_v)
+        logits = tf.nn.bias_add(product(features, w_v, transpose=True), self.b_v)
         if self.pointer:
             switch = tf.tensordot(switch_inputs, self.w_g, 1) + self.b_g
         else:

@@ -30,6 +30,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("select", None, models.SELECT_HELP, **own)
     data_flags.define(values)
     model_flags.define(values)
+    model_flags.define_xla(values)
     scoring_flags.define_rows(values)
     scoring_flags.define(values)
     setting_flags.define(values, models.OPTIONS)

@@ -38,6 +38,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_list("merge", [], "The shards' files, or a pattern, in place of --model.", **own)
     data_flags.define(values)
     model_flags.define(values)
+    model_flags.define_xla(values)
     scoring_flags.define_rows(values)
     scoring_flags.define(values)
     scoring_flags.define_report(values)

@@ -27,6 +27,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("out", None, "The page to write.", **own)
     data_flags.define_options(values, "article_column", "encoding")
     model_flags.define(values)
+    model_flags.define_xla(values)
     setting_flags.define(values, models.OPTIONS)
 
 

@@ -21,6 +21,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("out", None, "The folder to write: a new one, or an empty one.", **own)
     flags.DEFINE_string("decoding", "reader", "reader, paper or duc, as in summarize.", **own)
     model_flags.define(values)
+    model_flags.define_xla(values)
     setting_flags.define(values, models.SEARCH_OPTIONS)
 
 

@@ -36,6 +36,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_boolean("sources", False, "In JSON Lines, give each sentence's sources.", **own)
     data_flags.define_options(values, "article_column", "encoding")
     model_flags.define(values)
+    model_flags.define_xla(values)
     setting_flags.define(values, models.OPTIONS)
 
 

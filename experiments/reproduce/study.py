@@ -23,7 +23,7 @@ _SAMPLED = 1000  # articles that score a pilot, or the slow `paper` preset
 _CONSTANT_IMPORTANCE = 0.01  # for a preset that draws its first α at random
 # No run stops early, so that all share their steps. None summarizes for TensorBoard unless asked.
 _DEFAULTS = {"patience": 0, "rouge_size": 0}
-_ALSO_FOR_AES = ("steps", "seed", "rouge_size", "xla")
+_ALSO_FOR_AES = ("steps", "seed", "rouge_size", "xla", "precision")
 _ADAM = ("optimizer", "learning_rate", "warmup_steps", "decay")
 
 

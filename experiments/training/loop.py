@@ -13,6 +13,7 @@ import tensorflow as tf
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import InputWarning
 from data_pipeline.modeling.compiling import without_xla
+from data_pipeline.modeling.precision import warn_without_unit
 from data_pipeline.sampling import BatchOrder, batches_in_turn
 from experiments.evaluation.summaries import mean_f1
 from experiments.training import checkpoints, devices, rows
@@ -115,6 +116,7 @@ class _Run:
             f"training on {devices.describe(self.strategy)}: {self.settings.steps:,} steps, "
             f"{epochs:.2f} epochs of {len(self.rows.training):,} articles{skipped}"
         )
+        warn_without_unit(self.settings.precision)
         if self.progress.step:
             self.monitor.say(f"resuming at step {self.progress.step}")
 
@@ -146,7 +148,7 @@ class _Run:
         with self.monitor.stepping(progress.step):
             step = updater.step(next(batches), share, rate, pause.wanted)
         self.count(step)
-        self.monitor.trained(progress, step.figures | {"learning_rate": rate})
+        self.monitor.trained(progress, step.figures | {"learning_rate": rate}, step.new_shape)
         regular = progress.step % settings.validate_every == 0
         progress.validation_due = regular or progress.position == phase_end
         return step.stop

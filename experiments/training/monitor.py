@@ -26,7 +26,7 @@ _DAY = 24 * 60 * 60
 
 
 def typical_step(durations: Sequence[float]) -> float | None:
-    """The seconds that a step takes, once enough are timed. Most early steps compile a shape."""
+    """The seconds that a step takes, once enough are timed. The first ones run cold."""
     enough = len(durations) >= _STEPS_TIMED or sum(durations) >= _SECONDS_TIMED
     if not enough or len(durations) < _STEPS_OF_WARM_UP:
         return None
@@ -85,14 +85,15 @@ class Monitor:
         if step in self._traced[-1:]:
             self._trace.close()
 
-    def trained(self, progress: Progress, figures: Figures) -> None:
+    def trained(self, progress: Progress, figures: Figures, compiled: bool) -> None:
+        """A step that `compiled` a new shape of batch is left out of the estimate."""
         seconds, self._clock = time.monotonic() - self._clock, time.monotonic()
         label = f"{progress.phase}: loss {figures['loss']:.3f}"
         self._bar.update(self._task, completed=progress.position, description=label)
         if self._logs and progress.step % -(-self._steps // _MOST_POINTS) == 0:
             speed = {"articles_per_second": self._batch_size / seconds}
             self._curves["train"].add(progress.step, figures | speed)
-        if not self._estimated:
+        if not (self._estimated or compiled):
             self._durations.append(seconds)
             if typical := typical_step(self._durations):
                 self._estimate(typical, self._steps - progress.position)

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 # A resumed run may change its schedule and how it is watched, but not its model or its batches.
-_MAY_CHANGE = set("steps coverage coverage_from patience validate_every rouge_size xla".split())
+_MAY_CHANGE = set(
+    "steps coverage coverage_from patience validate_every rouge_size xla precision".split()
+)
 
 
 class RunFolder(RunLayout):

@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import keras
@@ -10,6 +9,7 @@ import tensorflow as tf
 
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.compiling import compiled
+from data_pipeline.modeling.precision import at_precision
 from data_pipeline.modeling.settings import TrainingSettings
 from experiments.training import devices
 from experiments.training.protocol import Trainable
@@ -17,12 +17,16 @@ from experiments.training.protocol import Trainable
 Figures = dict[str, float]
 
 _MANY_WEIGHTS = 10**6  # with these, updating them in one pass is worth compiling
+# In float16 the loss is scaled up, so that small gradients survive. A step that overflows is tried
+# again at the next scale. So no batch is skipped, and a checkpoint needs no scale to resume from.
+_LOSS_SCALES = (2.0**14, 2.0**7, 1.0)
 
 
 class Step(NamedTuple):
     figures: Figures  # the model's, as means over the batch, and `gradient_norm`
     applied: bool  # False if the gradient was not finite, and no weight changed
     stop: bool  # whether any worker asked to stop
+    new_shape: bool  # if so, its time included compiling
 
 
 def make_optimizer(settings: TrainingSettings, weights: list[keras.Variable]) -> keras.Optimizer:
@@ -35,16 +39,22 @@ def make_optimizer(settings: TrainingSettings, weights: list[keras.Variable]) ->
     return optimizer
 
 
-def loss_and_gradients(model: Trainable, rows: Any, progress: tf.Tensor) -> tuple:
-    """What some `rows` of a batch add to its gradients, and to its figures."""
-    with tf.GradientTape() as tape:
+def loss_and_gradients(
+    model: Trainable, rows: Any, progress: tf.Tensor, scale: tf.Tensor | None = None
+) -> tuple:
+    """What some `rows` of a batch add to its gradients, and to its figures.
+
+    The loss is multiplied by `scale` on the way back, and the gradients are then divided by it.
+    """
+    with tf.GradientTape() as tape, at_precision(model.settings.precision):
         losses, size = model.losses_of(rows, progress, training=True), model.settings.batch_size
         figures = {name: tf.reduce_sum(value) / size for name, value in losses.items()}
     # The tape has no zero for an unused Keras variable, but has for TensorFlow's inside it.
     weights = [variable.value for variable in model.trainable_variables]
-    gradients = tape.gradient(figures["loss"], weights, unconnected_gradients="zero")
+    gradients = tape.gradient(figures["loss"], weights, scale, unconnected_gradients="zero")
     # Keras's optimizers mishandle a sparse gradient that repeats an id.
-    return [tf.convert_to_tensor(gradient) for gradient in gradients], figures
+    dense = map(tf.convert_to_tensor, gradients)
+    return [each if scale is None else each / scale for each in dense], figures
 
 
 class Updater:
@@ -70,7 +80,7 @@ class Updater:
         number = tf.TensorSpec([], tf.float32)
         # On a CPU only the loops with hand-written gradients gain from XLA, and one trace serves.
         self._whole = model.settings.xla and devices.has_gpu()
-        signature = None if self._whole else [spec, number, number]
+        signature = None if self._whole else [spec, number, number, number]
         self.gradients = tf.function(self._gradients, signature, autograph=False)
         self._losses = tf.function(self._validation_losses, [spec], autograph=False)
         self._agreed = tf.function(self._mean_over_replicas, autograph=False)
@@ -78,16 +88,25 @@ class Updater:
         fused = large and self._replicas == 1
         apply = compiled(self._apply_gradients) if fused else self._apply_gradients
         self._apply = tf.function(apply, autograph=False)
+        self._scales = _LOSS_SCALES if model.settings.precision == "mixed_float16" else (1.0,)
+        self._shapes: set[tuple] = set()
+        # Keras has no switch for gradients that were summed before they were clipped.
+        assert hasattr(optimizer, "_all_reduce_sum_gradients")
+        optimizer._all_reduce_sum_gradients = list
 
     def step(self, batch: Any, progress: float, learning_rate: float, stop: bool) -> Step:
-        numbers = (tf.constant(float(each)) for each in (progress, stop))
-        gradients, figures, votes = self.gradients(batch, *numbers)
-        figures = {name: float(value) for name, value in figures.items()}
-        finite = math.isfinite(figures["gradient_norm"] + figures["loss"])
-        if finite:
-            self._optimizer.learning_rate = learning_rate
-            self._apply(gradients)
-        return Step(figures, finite, bool(votes > 0))
+        shape = tuple(tuple(part.shape) for part in tf.nest.flatten(batch))
+        new_shape = shape not in self._shapes
+        self._shapes.add(shape)
+        for scale in self._scales:
+            numbers = (tf.constant(float(each)) for each in (progress, stop, scale))
+            gradients, figures, votes = self.gradients(batch, *numbers)
+            figures = {name: float(value) for name, value in figures.items()}
+            if finite := math.isfinite(figures["gradient_norm"] + figures["loss"]):
+                self._optimizer.learning_rate = learning_rate
+                self._apply(gradients)
+                break
+        return Step(figures, finite, bool(votes > 0), new_shape)
 
     def validate(self, batches: tf.data.Dataset) -> Figures:
         """The model's figures as means over all rows, agreed among the workers."""
@@ -98,20 +117,26 @@ class Updater:
         }
         return {name: float(mean) for name, mean in self._agreed(means).items()}
 
-    def _summed(self, replica: Callable[[], Any]) -> Any:
-        """The sum over the replicas of each tensor that `replica` gives."""
-        return tf.nest.map_structure(
-            lambda value: self._strategy.reduce("SUM", value, axis=None),
-            self._strategy.run(replica),
-        )
+    def _summed(self, values: Any) -> Any:
+        """Gives each replica the sum of all their `values`, without leaving the devices."""
+        if self._replicas == 1:
+            return values
+        return tf.distribute.get_replica_context().all_reduce("SUM", values)
+
+    def _of_one_replica(self, values: Any) -> Any:
+        return self._strategy.experimental_local_results(values)[0]
 
     def _mean_over_replicas(self, values: dict[str, tf.Tensor]) -> dict[str, tf.Tensor]:
-        return self._summed(lambda: {name: x / self._replicas for name, x in values.items()})
+        def replica() -> dict[str, tf.Tensor]:
+            return self._summed({name: x / self._replicas for name, x in values.items()})
+
+        return self._of_one_replica(self._strategy.run(replica))
 
     def _validation_losses(self, batch: Any) -> dict[str, tf.Tensor]:
-        return self._model.losses_of(batch, tf.constant(1.0), training=False)
+        with at_precision(self._model.settings.precision):
+            return self._model.losses_of(batch, tf.constant(1.0), training=False)
 
-    def _gradients(self, batch: Any, progress: tf.Tensor, stop: tf.Tensor) -> Any:
+    def _gradients(self, batch: Any, progress: tf.Tensor, stop: tf.Tensor, scale: tf.Tensor) -> Any:
         """The whole batch's gradient, clipped by its global norm after the replicas' are summed."""
         model = self._model
 
@@ -121,23 +146,24 @@ class Updater:
                 index = int(tf.get_static_value(index))  # so that the rows' shape is known
             rows = tf.nest.map_structure(lambda x: x[index :: self._replicas], batch)
             work = functools.partial(loss_and_gradients, model)
+            work = compiled(work) if self._whole else work
+            own = work(rows, progress, scale if len(self._scales) > 1 else None)
             vote = tf.identity(stop)  # a tensor that the replicas share cannot be summed
-            return *(compiled(work) if self._whole else work)(rows, progress), vote
+            gradients, figures, votes = self._summed((*own, vote))
+            figures["gradient_norm"] = norm = tf.linalg.global_norm(gradients)
+            if model.settings.clip_norm:
+                gradients, _ = tf.clip_by_global_norm(gradients, model.settings.clip_norm, norm)
+            return gradients, figures, votes
 
-        gradients, figures, votes = self._summed(replica)
-        figures["gradient_norm"] = norm = tf.linalg.global_norm(gradients)
-        if model.settings.clip_norm:
-            gradients, _ = tf.clip_by_global_norm(gradients, model.settings.clip_norm, norm)
-        return gradients, figures, votes
+        gradients, *rest = self._strategy.run(replica)
+        return gradients, *self._of_one_replica(rest)
 
     def _apply_gradients(self, gradients: list[tf.Tensor]) -> None:
-        def replica() -> None:
-            # The optimizer sums over the replicas again, so each brings its share.
-            shares = [g / self._replicas for g in gradients] if self._replicas > 1 else gradients
-            self._optimizer.apply(shares, self._model.trainable_variables)
+        def replica(own: list[tf.Tensor]) -> None:
+            self._optimizer.apply(own, self._model.trainable_variables)
 
         slow = self._model.slow_weights() if hasattr(self._model, "slow_weights") else []
         before = [tf.identity(weight) for weight, _ in slow]
-        self._strategy.run(replica)
+        self._strategy.run(replica, (gradients,))
         for (weight, share), old in zip(slow, before, strict=True):
             weight.assign(old + share * (weight - old))

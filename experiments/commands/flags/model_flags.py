@@ -13,6 +13,11 @@ def define(values: flags.FlagValues) -> None:
     flags.DEFINE_multi_string("import", [], purpose, flag_values=values)
 
 
+def define_xla(values: flags.FlagValues) -> None:
+    """For a command that does not train, where --xla is not a setting. `cli` acts on it."""
+    flags.DEFINE_boolean("xla", True, "Let XLA compile the model.", flag_values=values)
+
+
 def pairs(texts: Sequence[str], flag: str, expected: str) -> list[tuple[str, str]]:
     """The two halves of each `NAME=VALUE` that a repeated flag was given."""
     for text in texts:

@@ -1,6 +1,6 @@
 """A flag for each field of some `Checked` dataclasses."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from absl import flags
@@ -15,9 +15,11 @@ _DEFINE: dict[object, Any] = {
 }
 
 
-def define(values: flags.FlagValues, records: Iterable[Any]) -> None:
+def define(values: flags.FlagValues, records: Iterable[Any], only: Container[str] = ()) -> None:
     """The flags have no defaults, so that a preset or a model can supply them."""
     for name, field in _fields(records).items():
+        if only and name not in only:
+            continue
         choices = field.metadata["choices"]
         meaning = field.metadata["help"] + (f": {' or '.join(choices)}" if choices else "")
         _DEFINE[field.type](name, None, meaning, flag_values=values)

@@ -16,6 +16,7 @@ from data_pipeline.errors import UserError
 from experiments import user_code
 from experiments.allocator import keep_freed_memory
 from experiments.reproduce.work.tasks import Task
+from experiments.silence import silence_tensorflow
 
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
 
@@ -89,6 +90,7 @@ def _settle(imports: Sequence[Path]) -> None:
     """Gives a worker one thread and no progress bar, and ties its life to its parent's."""
     os.environ.update(dict.fromkeys(_THREAD_COUNTS, "1"), TTY_COMPATIBLE="0")
     keep_freed_memory()
+    silence_tensorflow()
     user_code.import_files(imports)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -151,3 +151,33 @@ def test_when_either_worker_is_killed_the_other_says_so_and_a_restart_resumes(tm
         step = last_checkpoint(run)[0]["step"]
     on_two_workers([*command, "0"], cwd=root)
     assert step >= 20 and sorted(events(run)["loss"]) == list(range(1, step + 2))
+
+
+COUNTING_SUMS = """
+import tensorflow as tf
+from experiments.training.updater import Updater, make_optimizer
+from tests.experiments.toy import Toy
+
+(cpu,) = tf.config.list_physical_devices("CPU")
+tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+
+class Counting(tf.distribute.ReductionToOneDevice):
+    def reduce_implementation(self, op, value, destinations, options):
+        print(value.values[0].shape)
+        return super().reduce_implementation(op, value, destinations, options)
+
+    def batch_reduce_implementation(self, op, pairs, options):
+        return [self.reduce_implementation(op, *pair, options) for pair in pairs]
+
+strategy = tf.distribute.MirroredStrategy(["CPU:0", "CPU:1"], Counting())
+with strategy.scope():
+    model = Toy()
+    optimizer = make_optimizer(model.settings, model.trainable_variables)
+updater = Updater(model, optimizer, strategy, tf.TensorSpec([None]))
+assert updater.step(tf.ones([4]), 0, 1, 0).applied
+"""
+
+
+def test_a_gradient_is_summed_over_the_devices_once():
+    done = subprocess.run([sys.executable, "-c", COUNTING_SUMS], capture_output=True, text=True)
+    assert done.returncode == 0 and done.stdout.count("(2, 3)") == 1, done.stderr

@@ -14,8 +14,9 @@ from data_pipeline import Document, InputWarning, UserError, open_corpus
 from data_pipeline.modeling.settings import TrainingSettings
 from data_pipeline.prepare import prepare
 from experiments import train
-from experiments.training.monitor import typical_step
+from experiments.training.monitor import Monitor, typical_step
 from experiments.training.schedule import Progress, learning_rate
+from experiments.training.updater import Updater, make_optimizer
 from tests.experiments.runs import contents, events
 from tests.experiments.toy import Toy, Worsening
 
@@ -252,3 +253,23 @@ def test_the_estimate_of_a_step_passes_over_those_that_compiled():
     assert typical_step(durations[:30]) is None
     assert typical_step(durations) == 0.3
     assert typical_step([30.0] * 3 + [7.0] * 7) == 7
+
+
+def test_steps_that_compile_are_no_part_of_the_estimate_however_many(tmp_path, monkeypatch, capsys):
+    now, progress = [0.0], Progress("main")
+    monkeypatch.setattr("experiments.training.monitor.time.monotonic", lambda: now[0])
+    monitor = Monitor(tmp_path, TrainingSettings(batch_size=32), profile=False)
+    with monitor.watching(progress):
+        for compiled in [True, True, True, False] * 60:
+            now[0] += 40 if compiled else 0.25
+            progress.step += 1
+            monitor.trained(progress, {"loss": 1.0}, compiled)
+    assert re.findall(r"(\S+) articles a second", capsys.readouterr().err) == ["128.0"]
+
+
+def test_a_step_tells_whether_its_shape_is_new():
+    model = Toy()
+    optimizer = make_optimizer(model.settings, model.trainable_variables)
+    updater = Updater(model, optimizer, tf.distribute.get_strategy(), tf.TensorSpec([None]))
+    steps = [updater.step(tf.ones([size]), 0, 0.1, False) for size in (4, 4, 3, 4)]
+    assert [step.new_shape for step in steps] == [True, False, True, False]
