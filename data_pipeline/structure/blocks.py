@@ -33,6 +33,7 @@ _APPARATUS = re.compile(
     r"|[A-Z][\w'-]{1,30}, (?:[A-Z]\.[ -]?){1,3}(?:,|and|&|\(?\d{4}|et al).{0,200}?\d{4}"
     r"|(?:Copyright (?:©|\([cC]\)|\d)|©|Key ?words?\s?[:—]|Index Terms|doi:|arXiv:|ISBN )"
     r"|(?:Main articles?|See also|Further information): "
+    rf"|{speech.LINK_LABEL}"
     r"|.{0,300}?(?:All [Rr]ights [Rr]eserved|doi\.org/)"
     r"|This (?:\w+ )?is (?:free software[;:]|distributed in the hope)|Licensed under the "
     r"|Permission (?:is (?:hereby )?granted|to (?:use|make))"

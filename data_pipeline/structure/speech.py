@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 _TIME = r"[\[(]?\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?[\])]?"
 _NAME = r"[A-Z][\w.'’-]{0,30}(?: [\w.'’,()&-]{1,30}){0,14}?"
-_TURN = re.compile(rf"(?:{_TIME} )?({_NAME})(?: {_TIME})? ?: ")
+LINK_LABEL = r"(?:READ(?: MORE)?|Read(?: [Mm]ore)?|WATCH|RELATED|Related|MORE): "  # not a speaker
+_TURN = re.compile(rf"(?!{LINK_LABEL})(?:{_TIME} )?({_NAME})(?: {_TIME})? ?: ")
 _STAMP = re.compile(rf"^{_TIME}(?:\s|$)")
 _LEAST_TURNS = 6
 _NOISE = re.compile(

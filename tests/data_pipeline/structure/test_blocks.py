@@ -93,6 +93,11 @@ def test_a_forwarded_message_is_read():
     assert sentences(mail) == [FIRST, SECOND]
 
 
+def test_links_to_other_stories_are_neither_prose_nor_speakers():
+    lines = ["The mill burned down.", "READ MORE: Mill was sold", "WATCH: The fire spreads."]
+    assert sentences("\n\n".join(lines * 4)) == ["The mill burned down."] * 4
+
+
 def test_a_transcript_keeps_its_speakers_and_loses_its_noise():
     turns = [
         "[00:01] Ann Lee: Um , the {vocalsound} the bridge is , uh , closed . "
