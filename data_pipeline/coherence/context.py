@@ -82,10 +82,11 @@ class Context:
         return not index or not (definite or pointing or len(subject) < 2 or opening[0] in QUOTES)
 
     def is_an_aside(self, index: int) -> bool:
-        """Whether it states nothing: a question, the end of a sentence, or a word to the reader."""
+        """Whether it states nothing: a question, the end of a sentence, or a pointer elsewhere."""
         tokens = self.tokens(index)
-        opening = " ".join(tokens[:_REACH])
-        return tokens[-1] == "?" or tokens[0] in ("--", ",") or opening.startswith(_TO_THE_READER)
+        joined = " ".join(tokens)
+        points = joined.startswith(_TO_THE_READER) or " http" in joined
+        return points or tokens[-1] == "?" or tokens[0] in ("--", ",")
 
     def _leaning_word(self, index: int, tokens: Sequence[str] | None = None) -> str | None:
         own = self.tokens(index)[:2]

@@ -40,6 +40,8 @@ _APPARATUS = re.compile(
     r"|(?:>>>|\$|#include|#define|//|/\*|\.\. \S{1,30}::?)\s",
     re.DOTALL,
 )
+# In reStructuredText, two dots and no directive open a comment, which runs on while it is indented.
+_COMMENT = re.compile(r"^\.\. (?!\S*::|[.|])[^\n]*+\n(?:[ \t][^\n]*+\n|\r?\n)*+", re.MULTILINE)
 _CODE = re.compile(r"[;{}]$|\w\(\)?[\w\"'].{0,80}\)[:;]?$|^[\w.\[\]]{1,40} [-+*:]?= \S", re.M)
 _STATES = re.compile(r"\b(?:is|are|was|were|has|have|had|will|can|must|should|[a-z]{3,20}ed)\b")
 _LONGEST_HEADING = 14  # words
@@ -65,7 +67,7 @@ class Block(NamedTuple):
 
 def blocks(source: str) -> list[Block]:
     """The blocks of a document, without their footnote marks, list numbers and noise."""
-    text = FRONT_MATTER.sub("", source.lstrip("\ufeff"))
+    text = _COMMENT.sub("\n", FRONT_MATTER.sub("", source.lstrip("\ufeff")))
     if mail.is_mail(text):
         text = mail.own_words(text)
     text = speech.without_noise(marks.without_footnote_marks(marks.without_dateline(text)))

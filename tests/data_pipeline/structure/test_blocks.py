@@ -98,6 +98,11 @@ def test_links_to_other_stories_are_neither_prose_nor_speakers():
     assert sentences("\n\n".join(lines * 4)) == ["The mill burned down."] * 4
 
 
+def test_a_comment_in_restructured_text_is_left_out():
+    comment = ".. Rules for editors:\n\n   Anyone can add text here.\n\n   Keep it short.\n"
+    assert sentences(f"{comment}\nThe mill burned down.\n") == ["The mill burned down."]
+
+
 def test_a_transcript_keeps_its_speakers_and_loses_its_noise():
     turns = [
         "[00:01] Ann Lee: Um , the {vocalsound} the bridge is , uh , closed . "
