@@ -16,7 +16,7 @@ from absl import flags
 
 import aes
 import deats
-from data_pipeline import Corpus
+from data_pipeline import Corpus, content, tokenize
 
 STORED = Path(__file__).with_name("stored")
 
@@ -107,14 +107,15 @@ LAYERS = {
 DATA = "data article_column highlights_column url_lists tfds_dir encoding highlights_list"
 SCORING = "bytes against format scorer multi_reference"
 OPTIONS = "decoding max_words sentences beam_size min_length max_length stage_length argmax"
-OPTIONS += " splice_penalty by_section raw skip_bylines faithful content_selection"
+OPTIONS += " splice_penalty by_section raw skip_bylines faithful content_selection precision xla"
 SETTINGS = """attention_query attention_size batch_size beam_size bilinear_rate bottleneck_size
 clip_norm coverage coverage_from coverage_weight decay decoded_content document_length dropout
 embedding_size filters hidden_size init_range initial_accumulator learning_rate max_length
 min_length optimizer patience pointer publishers rouge_size secondary_encoder seed sentence_length
 short_sources_until source_length stage_length steps target_length tied_embeddings validate_every
 validation_size vocabulary_size warmup_steps xla coverage_starts_at_zero decay_from importance
-initial_importance secondary_into selective_read uniform_attention faithful content_selection"""
+initial_importance secondary_into selective_read uniform_attention faithful content_selection
+precision"""
 FLAGS = {
     "summarize": f"model select format out article_column encoding sources import {OPTIONS}",
     "compare": f"system format multi_reference import {DATA}",
@@ -126,8 +127,9 @@ FLAGS = {
     "rouge": f"summaries references encoding {SCORING}",
     "reproduce": "out duc preset tables seeds aes_steps limit sweep_size retrain adopt system jobs "
     f"minutes report_only steps seed unit list_units merge pages {DATA}",
-    "explain": "model select out encoding",
-    "export": "model out",
+    "explain": "model select out encoding xla",
+    "export": "model out xla",
+    "doctor": "preset batch_size precision xla",
 }
 
 
@@ -216,3 +218,10 @@ def test_an_old_run_keeps_its_reading_of_eq_9_under_a_preset_that_has_another(cl
     assert "was started with 'input'" in cli(*command, "--secondary_into=state")[2]
     assert "resuming at step 1" in cli(*command)[2]
     assert deats.load(stored / "deats").settings.secondary_into == "input"
+
+
+def test_a_content_selector_of_version_1_gives_the_probabilities_that_it_gave():
+    (found,) = content.load(STORED / "1" / "content").chances(
+        [tokenize("Rain fell. Rain stopped.")]
+    )
+    assert found.words.sum() == pytest.approx(0.29736, abs=1e-4)
