@@ -103,6 +103,7 @@ def _rendered(figure: Figure, kind: str, **metadata: str) -> bytes | None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
         figure.plot.savefig(file, format=kind, dpi=130, metadata=_UNDATED[kind] | metadata)
+    figure.plot.set_layout_engine("none")  # or each drawing would move it a little
     return file.getvalue()
 
 

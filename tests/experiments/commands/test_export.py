@@ -28,7 +28,7 @@ def test_a_process_without_our_packages_gives_the_same_summaries(cli, tmp_path):
     from tensorflow.core.protobuf import saved_model_pb2
 
     from deats.decoding.search import Search
-    from deats.decoding.summarizer import drafts
+    from deats.decoding.summarizer import decode
 
     out = tmp_path / "served" / "1"
     assert cli("export", f"--out={out}", "--stage_length=7", "--max_length=50")[0] == 0
@@ -47,8 +47,8 @@ def test_a_process_without_our_packages_gives_the_same_summaries(cli, tmp_path):
         text=True,
     )
     model = deats.load()
-    decoding = DecodingOptions.of(model.settings, stage_length=7, max_length=50)
-    expected = [draft.tokens for draft in drafts(Search(model), texts, decoding)]
+    decoding = DecodingOptions.of(model.settings, stage_length=7, max_length=50, raw=True)
+    expected = [each.tokens for each in decode(Search(model), texts, decoding)]
     assert json.loads(served) == expected
     assert [bool(tokens) for tokens in expected] == [True, True, False, True, True]
     assert any(token not in model.vocabulary for token in expected[0])

@@ -10,7 +10,7 @@ import filelock
 import numpy as np
 import pytest
 
-from experiments.reproduce import store
+from experiments.reproduce import lookup, store
 from experiments.training.checkpoints import newest_first
 
 pytestmark = pytest.mark.slow
@@ -30,6 +30,8 @@ def eagerly():
     with pytest.MonkeyPatch.context() as patch:
         for name in ("SOURCE_STEP", "TARGET_STEP"):  # padding spares only a compiler
             patch.setattr(f"data_pipeline.batches.{name}", 1)
+        patch.setitem(lookup.SETTINGS, "steps", 2)
+        patch.setattr(lookup, "_SIZES", {"train": 200, "validation": 4, "test": 4})
         yield
     tf.config.run_functions_eagerly(False)
 
