@@ -14,7 +14,9 @@ from absl import flags
 from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("[ad]*/**/shipped/*.md")])
+PAGES = sorted(
+    [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("[ad]*/**/shipped/*.md")]
+)
 # The other pages' commands need a user's own files, a download or hours, and are only parsed.
 COMMANDS_RUN = {"tutorial.md": "deats", "serving.md": "deats export --out"}
 
