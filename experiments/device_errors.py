@@ -16,7 +16,7 @@ _SMALLER_SEARCH = "lower --beam_size, or set CUDA_VISIBLE_DEVICES=-1 to use the 
 def advice(error: Exception, command: str) -> str | None:
     """One line that names the flag to change, or None if `error` is of neither kind."""
     tf = sys.modules.get("tensorflow")
-    message = error.message if tf and isinstance(error, tf.errors.OpError) else ""  # type: ignore[attr-defined]
+    message = error.message if tf and isinstance(error, tf.errors.OpError) else ""
     exhausted = tf and isinstance(error, tf.errors.ResourceExhaustedError)
     if (exhausted and "No space left" not in message) or isinstance(error, MemoryError):
         message = "out of memory"

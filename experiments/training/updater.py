@@ -145,8 +145,8 @@ class Updater:
             if self._whole:
                 index = int(tf.get_static_value(index))  # so that the rows' shape is known
             rows = tf.nest.map_structure(lambda x: x[index :: self._replicas], batch)
-            work = functools.partial(loss_and_gradients, model)
-            work = compiled(work) if self._whole else work
+            plain = functools.partial(loss_and_gradients, model)
+            work = compiled(plain) if self._whole else plain
             own = work(rows, progress, scale if len(self._scales) > 1 else None)
             vote = tf.identity(stop)  # a tensor that the replicas share cannot be summed
             gradients, figures, votes = self._summed((*own, vote))

@@ -105,7 +105,8 @@ def test_a_saturated_switch_keeps_the_loss_and_gradients_finite(small_model, bat
 def stepped(model, batch):
     """A training step's gradients and figures, and the XLA functions that it calls itself."""
     spec = type(batch)(*[tf.TensorSpec([None, None], tf.int32)] * 2)
-    step = updater.Updater(model, None, tf.distribute.get_strategy(), spec).gradients
+    optimizer = updater.make_optimizer(model.settings, model.trainable_variables)
+    step = updater.Updater(model, optimizer, tf.distribute.get_strategy(), spec).gradients
     step = step.get_concrete_function(batch, *[tf.constant(0.0)] * 2)
     graph = step.graph.as_graph_def()
     calls = [node for node in graph.node if "_XlaMustCompile" in node.attr]
