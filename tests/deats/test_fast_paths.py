@@ -107,10 +107,11 @@ def stepped(model, batch):
     spec = type(batch)(*[tf.TensorSpec([None, None], tf.int32)] * 2)
     optimizer = updater.make_optimizer(model.settings, model.trainable_variables)
     step = updater.Updater(model, optimizer, tf.distribute.get_strategy(), spec).gradients
-    step = step.get_concrete_function(batch, *[tf.constant(0.0)] * 2)
+    progress, stop, scale = map(tf.constant, [0.0, 0.0, 1.0])
+    step = step.get_concrete_function(batch, progress, stop, scale)
     graph = step.graph.as_graph_def()
     calls = [node for node in graph.node if "_XlaMustCompile" in node.attr]
-    return step(batch, *[tf.constant(0.0)] * 2)[:2], len(calls)
+    return step(batch, progress, stop, scale)[:2], len(calls)
 
 
 def test_the_step_is_the_same_compiled_whole_as_for_a_gpu_and_with_no_xla(

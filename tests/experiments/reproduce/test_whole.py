@@ -42,7 +42,8 @@ def whole(eagerly, tmp_path_factory):
     from experiments.cli import run
 
     duc, out = tmp_path_factory.mktemp("duc2004"), tmp_path_factory.mktemp("whole")
-    (duc / "input.txt").write_text("A storm closed the harbour on Monday, officials said.\n" * 2)
+    story = "A storm closed the harbour on {}, officials said.\n"
+    (duc / "input.txt").write_text(story.format("Monday") + story.format("Friday"))
     for writer in range(4):
         (duc / f"task1_ref{writer}.txt").write_text("Storm closes harbour\n" * 2)
     flags = [*FEW_STEPS, *FEW_ROWS, f"--out={out}", f"--duc={duc}"]
