@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 DATA ?= tfds:cnn_dailymail
 BIN := $(VENV)/bin
+# Two processes share the tests. Each takes whole files, whose tests share trained models.
+PYTEST := $(BIN)/pytest --numprocesses=2 --dist=loadfile
 READY := $(VENV)/.installed
 PUBLIC := deats deats.layers aes aes.layers experiments experiments.scoring data_pipeline \
 	data_pipeline.batches data_pipeline.prepare data_pipeline.readers data_pipeline.rouge
@@ -14,11 +16,11 @@ demo: $(READY)
 	$(BIN)/deats summarize examples/article.txt
 
 test: $(READY)
-	$(BIN)/pytest
+	$(PYTEST)
 
 # Adds the tests that start or kill other processes, install the package, or read whole corpora.
 test-all: test
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -47,7 +47,13 @@ setup(
         "gpu": [CUDA],
         "gtx1080": [CUDA, "nvidia-cudnn-cu12==9.10.2.21"],  # the last cuDNN for that generation
         "perl": ["rouge-metric==1.0.1"],
-        "test": ["hypothesis>=6.100", "pytest>=8", "selenium>=4.20", *DOCUMENTS],
+        "test": [
+            "hypothesis>=6.100",
+            "pytest>=8",
+            "pytest-xdist>=3.5",
+            "selenium>=4.20",
+            *DOCUMENTS,
+        ],
         "docs": ["pdoc>=16"],
         "lint": ["mypy>=1.10", "ruff>=0.6"],
     },

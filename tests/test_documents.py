@@ -109,7 +109,7 @@ def test_the_command_writes_sections_under_their_headings(cli, tmp_path):
 @pytest.mark.slow
 def test_a_long_abstract_is_of_whole_sentences_to_its_end(writer):
     (summary,) = writer.summarize(REPORT, min_length=250)
-    assert len(tokenize(summary.text).tokens) > 220
+    assert len(tokenize(summary.text).tokens) >= 250
     assert min(len(each.split()) for each in summary.sentences) > 3
 
 

@@ -9,6 +9,7 @@ from data_pipeline.coherence import Context
 from data_pipeline.content.chances import Chances
 from data_pipeline.content.choice import Candidate, best_set
 from data_pipeline.content.extracts import most_sentences
+from data_pipeline.modeling.options import within
 from data_pipeline.text import Text
 from data_pipeline.vocabulary import Vocabulary
 from deats import prose
@@ -62,6 +63,44 @@ def composed(
     if plan:
         return _best(sentences, context, plan, decoding)
     return _standing(sentences, context) if decoding.faithful else sentences
+
+
+def lengthened(
+    sentences: list[Sentence],
+    excerpt: Excerpt,
+    vocabulary: Vocabulary,
+    decoding: DecodingOptions,
+    passes: int,
+) -> list[Sentence]:
+    """Makes up, with sentences of `excerpt`, what editing took from a minimum that was given."""
+    text = excerpt.whole
+    asked = passes * decoding.min_length if decoding.explicit_minimum or passes > 1 else 0
+    fewest = min(asked, len(text.tokens) // 2)
+    if sum(len(each.tokens) for each in sentences) >= fewest:
+        return sentences
+    context, used = Context(text), {index for each in sentences for index in each.sources}
+    write, bounds = prose.Copier(text, vocabulary), text.bounds
+    for index in (bisect.bisect(text.sentence_ends, piece.start) for piece in excerpt.pieces):
+        new = Sentence(write(list(range(*bounds[index]))), context.tokens(index), [index])
+        words = new.text.split()
+        if (
+            index in used
+            or len(words) < _FEWEST_WORDS
+            or any(new.text == x.text for x in sentences)
+        ):
+            continue
+        if _antecedent(new, context) is not None or context.is_part_of_a_quotation(index):
+            continue
+        longer = sorted([*sentences, new], key=lambda each: min(each.sources, default=0))
+        length = sum(len(each.tokens) for each in longer)
+        fitting = within(
+            [x.text for x in longer[: decoding.sentences or None]], decoding.word_limit
+        )
+        if len(fitting) == len(longer) and length <= passes * decoding.max_length:
+            sentences = longer
+            if length >= fewest:
+                break
+    return sentences
 
 
 def _faithful(

@@ -21,7 +21,7 @@ from data_pipeline.sampling import batches_in_turn
 from data_pipeline.structure import Prose
 from data_pipeline.text import Text
 from data_pipeline.vocabulary import PAD, STOP, Vocabulary
-from deats.decoding.composing import Plan, Sentence, composed, drafted
+from deats.decoding.composing import Plan, Sentence, composed, drafted, lengthened
 from deats.decoding.excerpts import Excerpt, excerpts
 from deats.decoding.options import DecodingOptions
 from deats.decoding.search import Search
@@ -75,6 +75,8 @@ def decode(
         ]
         if decoding.finds_prose and parts[text]:
             sentences = composed(sentences, text, plans.get(text), vocabulary, decoding)
+            if decoding.faithful and text not in plans:
+                sentences = lengthened(sentences, chosen[text], vocabulary, decoding, passes)
         summary = _summary(sentences, chosen[text], plans.get(text), decoding)
         yield Decoded(summary, chosen[text], list(itertools.chain.from_iterable(found[text])))
 
