@@ -84,7 +84,8 @@ def test_a_megabyte_of_one_character_takes_no_more_than_linear_time(tmp_path):
     files = {f"{i}.{suffix}": run for i, run in enumerate(runs) for suffix in ("md", "txt")}
     files |= {f"{i}.html": f"<html><body><p>{run}" for i, run in enumerate(runs)}
     files["4.html"] = f"<html><body><p>a{'&nbsp;' * 200_000}a"
-    assert summarized(tmp_path, files, timeout=240) == (sorted(files), [])
+    ids, (warning,) = summarized(tmp_path, files, timeout=240)
+    assert ids == sorted(files) and "lacks punctuation" in warning
     (file := tmp_path / "summaries.txt").write_text("\n".join(runs))
     done = capped("rouge", f"--summaries={file}", f"--references={file}", timeout=240)
     assert done.returncode == 0, done.stderr
