@@ -29,7 +29,7 @@ lint: $(READY)
 
 # Writes the API reference from the docstrings.
 docs: $(READY)
-	$(BIN)/pdoc --docformat=google --output-directory=build/api $(PUBLIC)
+	$(BIN)/python docs/api.py build/api $(PUBLIC)
 
 # Times deats beside its peers, which it installs into the cache.
 benchmark: $(READY)
