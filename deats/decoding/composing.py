@@ -65,6 +65,11 @@ def composed(
     return _standing(sentences, context) if decoding.faithful else sentences
 
 
+def fitting(sentences: list[Sentence], decoding: DecodingOptions) -> tuple[str, ...]:
+    """The text of the leading sentences that the limits on sentences and words allow."""
+    return within([x.text for x in sentences[: decoding.sentences or None]], decoding.word_limit)
+
+
 def lengthened(
     sentences: list[Sentence],
     excerpt: Excerpt,
@@ -81,22 +86,16 @@ def lengthened(
     context, used = Context(text), {index for each in sentences for index in each.sources}
     write, bounds = prose.Copier(text, vocabulary), text.bounds
     for index in (bisect.bisect(text.sentence_ends, piece.start) for piece in excerpt.pieces):
+        if index in used:
+            continue
         new = Sentence(write(list(range(*bounds[index]))), context.tokens(index), [index])
-        words = new.text.split()
-        if (
-            index in used
-            or len(words) < _FEWEST_WORDS
-            or any(new.text == x.text for x in sentences)
-        ):
+        if len(new.text.split()) < _FEWEST_WORDS or any(new.text == x.text for x in sentences):
             continue
         if _antecedent(new, context) is not None or context.is_part_of_a_quotation(index):
             continue
         longer = sorted([*sentences, new], key=lambda each: min(each.sources, default=0))
         length = sum(len(each.tokens) for each in longer)
-        fitting = within(
-            [x.text for x in longer[: decoding.sentences or None]], decoding.word_limit
-        )
-        if len(fitting) == len(longer) and length <= passes * decoding.max_length:
+        if len(fitting(longer, decoding)) == len(longer) and length <= passes * decoding.max_length:
             sentences = longer
             if length >= fewest:
                 break

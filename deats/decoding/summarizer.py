@@ -14,14 +14,13 @@ from data_pipeline.content.extracts import shortlist
 from data_pipeline.content.news import news_chances
 from data_pipeline.documents import Summary
 from data_pipeline.modeling.inputs import Texts, is_unknown
-from data_pipeline.modeling.options import within
 from data_pipeline.modeling.sections import summaries
 from data_pipeline.salience import document_share, salience
 from data_pipeline.sampling import batches_in_turn
 from data_pipeline.structure import Prose
 from data_pipeline.text import Text
 from data_pipeline.vocabulary import PAD, STOP, Vocabulary
-from deats.decoding.composing import Plan, Sentence, composed, drafted, lengthened
+from deats.decoding.composing import Plan, Sentence, composed, drafted, fitting, lengthened
 from deats.decoding.excerpts import Excerpt, excerpts
 from deats.decoding.options import DecodingOptions
 from deats.decoding.search import Search
@@ -103,7 +102,7 @@ def _summary(
 ) -> Summary:
     """What is rated, or is not prose, counts as read."""
     text, prose = excerpt.whole, Prose.as_given(excerpt.whole)
-    kept = within([x.text for x in sentences[: decoding.sentences or None]], decoding.word_limit)
+    kept = fitting(sentences, decoding)
     read, size = len(excerpt.positions), len(prose.whole.tokens)
     if decoding.selector is None and plan:
         read = len(plan.chances.ngrams.tokens)
