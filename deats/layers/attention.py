@@ -27,14 +27,20 @@ def coverage_at_each_step(attention: tf.Tensor) -> tf.Tensor:
     return tf.cumsum(attention, axis=1, exclusive=True)
 
 
-def _hidden(keys: tf.Tensor, query: tf.Tensor, coverage: tf.Tensor, w_ch: tf.Tensor) -> tf.Tensor:
-    """The tanh `[..., S, A]` of Eq. 15, for W_a h^d `[..., A]` and c^v `[..., S]`."""
-    return tf.tanh(keys + query[..., None, :] + coverage[..., None] * w_ch)
+def _hidden(
+    keys: tf.Tensor, query: tf.Tensor, coverage: tf.Tensor, w_ch: tf.Tensor | None = None
+) -> tf.Tensor:
+    """The tanh `[..., S, A]` of Eq. 15, for W_a h^d `[..., A]` and c^v `[..., S]`.
+
+    With no `w_ch` it is that of Eq. 7.
+    """
+    total = keys + query[..., None, :]
+    return tf.tanh(total if w_ch is None else total + coverage[..., None] * w_ch)
 
 
 def _weights(hidden: tf.Tensor, v_a: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
     """The attention a `[..., S]` of Eq. 7, which is zero at padding."""
-    return tf.nn.softmax(tf.where(mask, tf.reduce_sum(hidden * v_a, axis=-1), -1e30))
+    return tf.nn.softmax(tf.where(mask, tf.tensordot(hidden, v_a, 1), -1e30))
 
 
 def _scan(attend: Callable, queries: tf.Tensor, mask: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
@@ -50,7 +56,11 @@ def _scan(attend: Callable, queries: tf.Tensor, mask: tf.Tensor) -> tuple[tf.Ten
 
 @compiled
 def _compiled_scan(
-    keys: tf.Tensor, queries: tf.Tensor, w_ch: tf.Tensor, v_a: tf.Tensor, mask: tf.Tensor
+    mask: tf.Tensor,
+    keys: tf.Tensor,
+    queries: tf.Tensor,
+    v_a: tf.Tensor,
+    w_ch: tf.Tensor | None = None,
 ) -> tuple[tf.Tensor, tf.Tensor]:
     return _scan(lambda q, c: _weights(_hidden(keys, q, c, w_ch), v_a, mask), queries, mask)
 
@@ -90,8 +100,8 @@ class Attention(keras.layers.Layer):
         """
         queries = tf.transpose(queries, [1, 0, 2])
         if type(self).call is Attention.call:
-            w_ch, v_a = self.w_c * float(covered), tf.convert_to_tensor(self.v_a)
-            inputs = memory.keys, tf.tensordot(queries, self.w_a, 1), w_ch, v_a
+            weights = map(tf.convert_to_tensor, [self.v_a, self.w_c] if covered else [self.v_a])
+            inputs = memory.keys, tf.tensordot(queries, self.w_a, 1), *weights
             attention = attention_loop.run(_compiled_scan, _hidden, inputs, memory.real)
         else:
 

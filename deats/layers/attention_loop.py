@@ -16,15 +16,15 @@ def run(forward: Callable, hidden: Callable, inputs: Tensors, mask: tf.Tensor) -
     """The attention `[T, B, S]` that `forward` gives, made differentiable by `_backward`.
 
     Args:
-        forward: Gives the attention and coverage of every step, from `inputs` and `mask`.
+        forward: Gives the attention and coverage of every step, from `mask` and `inputs`.
         hidden: Gives the tanh of Eq. 15.
-        inputs: The keys `[B, S, A]`, the queries `[T, B, A]`, W_ch and v_a.
+        inputs: The keys `[B, S, A]`, the queries `[T, B, A]`, v_a and, with coverage, W_ch.
     """
 
     @tf.custom_gradient
     def attend(*inputs: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], Tensors]]:
-        attention, coverage = forward(*map(tf.stop_gradient, inputs), mask)
-        return attention, lambda d: _backward(hidden, *inputs, attention, coverage, d)
+        attention, coverage = forward(mask, *map(tf.stop_gradient, inputs))
+        return attention, lambda d: _backward(hidden, attention, coverage, d, *inputs)
 
     return attend(*inputs)
 
@@ -32,33 +32,38 @@ def run(forward: Callable, hidden: Callable, inputs: Tensors, mask: tf.Tensor) -
 @compiled
 def _backward(
     hidden: Callable,
-    keys: tf.Tensor,
-    queries: tf.Tensor,
-    w_ch: tf.Tensor,
-    v_a: tf.Tensor,
     attention: tf.Tensor,
     coverage: tf.Tensor,
     d_attention: tf.Tensor,
+    keys: tf.Tensor,
+    queries: tf.Tensor,
+    v_a: tf.Tensor,
+    w_ch: tf.Tensor | None = None,
 ) -> Tensors:
+    """The sums over the tanh's slope leave out its factor v_a, which is applied once at the end."""
     steps = tf.shape(queries)[0]
 
     def step(t: tf.Tensor, sums: Tensors, d_queries: tf.TensorArray) -> tuple:
-        d_coverage, d_keys, d_w_ch, d_v_a = sums
+        d_coverage, d_keys, d_v_a, d_w_ch = sums
         d_now = d_attention[t] + d_coverage  # this step's attention is in every later coverage
         d_score = attention[t] * (d_now - tf.reduce_sum(attention[t] * d_now, 1, keepdims=True))
         activations = hidden(keys, queries[t], coverage[t], w_ch)
-        d_hidden = d_score[..., None] * (1 - activations * activations)  # still to be scaled by v_a
-        sums = (
-            d_coverage + tf.reduce_sum(d_hidden * (v_a * w_ch), axis=2),
-            d_keys + d_hidden,
-            d_w_ch + tf.einsum("bs,bsa->a", coverage[t], d_hidden),
-            d_v_a + tf.einsum("bs,bsa->a", d_score, activations),
-        )
+        slope = 1 - activations * activations
+        d_keys += d_score[..., None] * slope
+        d_v_a += tf.einsum("bs,bsa->a", d_score, activations)
+        if w_ch is None:
+            d_query = tf.einsum("bs,bsa->ba", d_score, slope)
+        else:
+            both = tf.stack([d_score, d_score * coverage[t]], axis=1) @ slope  # [B, 2, A]
+            d_query, d_w_ch = both[:, 0], d_w_ch + tf.reduce_sum(both[:, 1], axis=0)
+            d_coverage += d_score * tf.tensordot(slope, v_a * w_ch, 1)
+        sums = d_coverage, d_keys, d_v_a, d_w_ch
         sums = tuple(tf.ensure_shape(x, like.shape) for x, like in zip(sums, zeros, strict=True))
-        return t - 1, sums, d_queries.write(t, tf.reduce_sum(d_hidden, axis=1))
+        return t - 1, sums, d_queries.write(t, d_query)
 
-    zeros = tuple(map(tf.zeros_like, (attention[0], keys, w_ch, v_a)))
-    _, (_, d_keys, d_w_ch, d_v_a), d_queries = tf.while_loop(
+    zeros = tuple(map(tf.zeros_like, (attention[0], keys, v_a, v_a)))
+    _, (_, d_keys, d_v_a, d_w_ch), d_queries = tf.while_loop(
         lambda t, *_: t >= 0, step, (steps - 1, zeros, tf.TensorArray(keys.dtype, steps))
     )
-    return d_keys * v_a, d_queries.stack() * v_a, d_w_ch * v_a, d_v_a
+    gradients = d_keys * v_a, d_queries.stack() * v_a, d_v_a
+    return gradients if w_ch is None else (*gradients, d_w_ch * v_a)

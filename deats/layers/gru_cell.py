@@ -90,11 +90,13 @@ class GRUCell(keras.layers.Layer):
         """The compiled loop stands in for this class's `call` alone, never for a subclass's."""
         return type(self).call is GRUCell.call and inputs.raw.shape[0] != 1
 
-    def fast_path(self, inputs: Inputs, weights: tf.Tensor, initial: tf.Tensor) -> tf.Tensor:
+    def fast_path(
+        self, inputs: Inputs, weights: tf.Tensor, initial: tf.Tensor, last_only: bool = False
+    ) -> tf.Tensor:
         """`gru_loop.run` with this cell's gates, for `weights` `[B·N, S]`."""
         weights = tf.transpose(weights)[..., None]
         kernels = map(tf.convert_to_tensor, (self.by_gates, self.by_candidate))
-        run = tf.custom_gradient(lambda *tensors: gru_loop.run(gates, *tensors))
+        run = tf.custom_gradient(lambda *tensors: gru_loop.run(gates, last_only, *tensors))
         return run(inputs.projected, weights, initial, *kernels)
 
     def get_config(self) -> dict[str, Any]:

@@ -4,6 +4,7 @@ Autodiff of a loop adds to the weights' gradient at each step. Here the backward
 the state's gradient, and the weights' is one matrix product afterwards: about three times faster.
 """
 
+import functools
 from collections.abc import Callable
 
 import tensorflow as tf
@@ -16,6 +17,7 @@ Gates = Callable[..., Tensors]
 
 def run(
     gates: Gates,
+    last_only: bool,
     projected: tf.Tensor,
     weights: tf.Tensor,
     initial: tf.Tensor,
@@ -26,6 +28,7 @@ def run(
 
     Args:
         gates: Gives u, r and h' of Eq. 1.
+        last_only: Whether to give the last state `[B·N, H]` alone.
         projected: `[S, B, 3H]`, the inputs' share of the gates.
         weights: `[S, B·N, 1]`, α or a mask. Each of the B sequences is read N times, side by side.
         initial: `[B·N, H]`.
@@ -37,21 +40,21 @@ def run(
     """
     # Unless it is told not to, an eager tape records the loop for autodiff all the same.
     inputs = projected, weights, initial, by_gates, by_candidate
-    states, *kept = _forward(gates, *map(tf.stop_gradient, inputs))
+    last, history, *kept = _forward(gates, *map(tf.stop_gradient, inputs))
 
     def gradient(d_states: tf.Tensor) -> Tensors:
-        d_projected, d_weights, d_initial, before, reset_before = _backward(
-            tf.convert_to_tensor(d_states), weights, initial, by_gates, by_candidate, states, *kept
+        d_projected, d_weights, d_initial, reset_before = _backward(
+            tf.convert_to_tensor(d_states), weights, by_gates, by_candidate, history, *kept
         )
         size = by_candidate.shape[0]
-        flat = tf.reshape(d_projected, [-1, 3 * size])
+        flat, before = tf.reshape(d_projected, [-1, 3 * size]), tf.reshape(history[:-1], [-1, size])
         d_by_gates = tf.matmul(before, flat[:, : 2 * size], transpose_a=True)
         d_by_candidate = tf.matmul(reset_before, flat[:, 2 * size :], transpose_a=True)
         steps, batch = tf.shape(projected)[0], tf.shape(projected)[1]
         d_projected = tf.reduce_sum(tf.reshape(flat, [steps, batch, -1, 3 * size]), axis=2)
         return d_projected, d_weights, d_initial, d_by_gates, d_by_candidate
 
-    return states, gradient
+    return last if last_only else history[1:], gradient
 
 
 @compiled
@@ -63,44 +66,47 @@ def _forward(
     by_gates: tf.Tensor,
     by_candidate: tf.Tensor,
 ) -> Tensors:
+    """The last state, the S + 1 states from `initial` on, and each step's u, r and h'."""
     steps, batch = tf.shape(projected)[0], tf.shape(projected)[1]
     readings, width = tf.shape(initial)[0] // batch, 3 * by_candidate.shape[0]
 
-    def step(t: tf.Tensor, state: tf.Tensor, kept: list[tf.TensorArray]) -> tuple:
+    def step(t: tf.Tensor, state: tf.Tensor, history: tf.TensorArray, kept: list) -> tuple:
         shared = tf.broadcast_to(projected[t][:, None], [batch, readings, width])
         update, reset, candidate = gates(
             tf.reshape(shared, [-1, width]), state, by_gates, by_candidate
         )
         state = tf.ensure_shape(state + weights[t] * update * (candidate - state), initial.shape)
-        values = (state, update, reset, candidate)
-        return t + 1, state, [array.write(t, x) for array, x in zip(kept, values, strict=True)]
+        kept = [each.write(t, x) for each, x in zip(kept, (update, reset, candidate), strict=True)]
+        return t + 1, state, history.write(t + 1, state), kept
 
-    empty = [tf.TensorArray(initial.dtype, steps, element_shape=initial.shape) for _ in range(4)]
-    *_, kept = tf.while_loop(lambda t, *_: t < steps, step, (0, initial, empty))
-    return tuple(array.stack() for array in kept)
+    array = functools.partial(tf.TensorArray, initial.dtype, element_shape=initial.shape)
+    start = 0, initial, array(steps + 1).write(0, initial), [array(steps) for _ in range(3)]
+    _, last, history, kept = tf.while_loop(lambda t, *_: t < steps, step, start)
+    return last, *(each.stack() for each in (history, *kept))
 
 
 @compiled
 def _backward(
     d_states: tf.Tensor,
     weights: tf.Tensor,
-    initial: tf.Tensor,
     by_gates: tf.Tensor,
     by_candidate: tf.Tensor,
-    states: tf.Tensor,
+    history: tf.Tensor,
     updates: tf.Tensor,
     resets: tf.Tensor,
     candidates: tf.Tensor,
 ) -> Tensors:
-    steps, size = tf.shape(states)[0], by_candidate.shape[0]
-    before = tf.concat([initial[None], states[:-1]], axis=0)
+    """`d_states` is the gradient of every state, or of the last alone."""
+    steps, last_only = tf.shape(updates)[0], d_states.shape.rank == 2
+    d_last = d_states if last_only else tf.zeros_like(history[0])
     from_gates, from_candidate = tf.transpose(by_gates), tf.transpose(by_candidate)
 
     def step(
         t: tf.Tensor, d_state: tf.Tensor, d_projected: tf.TensorArray, d_weights: tf.TensorArray
     ) -> tuple:
-        state, update, reset, candidate = before[t], updates[t], resets[t], candidates[t]
-        d_state += d_states[t]
+        state, update, reset, candidate = history[t], updates[t], resets[t], candidates[t]
+        if not last_only:
+            d_state += d_states[t]
         d_moved = d_state * update
         d_weight = d_moved * (candidate - state)
         d_update = weights[t] * d_weight * (1 - update)
@@ -110,20 +116,14 @@ def _backward(
         d_state += d_reset_state * reset + d_gates @ from_gates - weights[t] * d_moved
         return (
             t - 1,
-            tf.ensure_shape(d_state, initial.shape),
+            tf.ensure_shape(d_state, d_last.shape),
             d_projected.write(t, tf.concat([d_gates, d_candidate], axis=1)),
             d_weights.write(t, tf.reduce_sum(d_weight, axis=1, keepdims=True)),
         )
 
-    empty = [tf.TensorArray(initial.dtype, steps) for _ in range(2)]
+    empty = [tf.TensorArray(history.dtype, steps) for _ in range(2)]
     _, d_initial, d_projected, d_weights = tf.while_loop(
-        lambda t, *_: t >= 0, step, (steps - 1, tf.zeros_like(initial), *empty)
+        lambda t, *_: t >= 0, step, (steps - 1, d_last, *empty)
     )
-    rows = [-1, size]
-    return (
-        d_projected.stack(),
-        d_weights.stack(),
-        d_initial,
-        tf.reshape(before, rows),
-        tf.reshape(resets * before, rows),
-    )
+    reset_before = tf.reshape(resets * history[:-1], [-1, by_candidate.shape[0]])
+    return d_projected.stack(), d_weights.stack(), d_initial, reset_before

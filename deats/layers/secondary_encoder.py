@@ -65,7 +65,7 @@ class SecondaryEncoder(keras.layers.Layer):
         importance = tf.reshape(importance, [batch * hypotheses, length])
         zero = tf.zeros([batch * hypotheses, self.units], importance.dtype)
         if type(self.cell).call is SkipConnectionCell.call and self.cell.gru.has_fast_path(words):
-            final = self.cell.gru.fast_path(words, importance, zero)[-1]
+            final = self.cell.gru.fast_path(words, importance, zero, last_only=True)
         else:
             steps = tf.repeat(words.raw, hypotheses, axis=1), tf.transpose(importance)[..., None]
             final = scan(lambda state, now: self.cell(*now, state), steps, zero)[-1]
