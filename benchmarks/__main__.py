@@ -14,7 +14,7 @@ from pathlib import Path
 
 from absl import flags
 
-from benchmarks import comparisons, faithfulness, table
+from benchmarks import comparisons, faithfulness, table, training
 from benchmarks.bench import Bench
 from benchmarks.processes import Failure
 from data_pipeline.errors import UserError
@@ -22,17 +22,19 @@ from data_pipeline.sources import cache_folder
 from experiments.commands.flags import data_flags
 
 COMPARISONS = {
-    "training": comparisons.training_with_coverage,
-    "training-plain": comparisons.training_without_coverage,
-    "compiled": comparisons.compiled_step,
+    "training": training.with_coverage,
+    "training-plain": training.without_coverage,
+    "training-shuffled": training.shuffled,
+    "training-study": training.at_the_studys_size,
+    "compiled": training.compiled_step,
     "search": comparisons.beam_search,
     "abstracts": comparisons.abstracts,
-    "aes-training": comparisons.aes_training,
+    "aes-training": training.extractive,
     "extracts": comparisons.extracts,
     "rouge": comparisons.rouge,
     "prepare": comparisons.prepare,
     "start": comparisons.cold_start,
-    "steps": comparisons.steady_steps,
+    "steps": training.steady_steps,
     "entailment": faithfulness.entailment,
 }
 _BY_DEFAULT = [name for name in COMPARISONS if name != "entailment"]  # it downloads 1.6 GB

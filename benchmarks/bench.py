@@ -4,12 +4,13 @@ import dataclasses
 import functools
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import deats
 from benchmarks import processes
 from benchmarks.table import Figure
 from data_pipeline.corpus import Corpus, Row, Split
@@ -30,6 +31,7 @@ class Bench:
     scratch: Path
     repeats: int
     scale: float
+    variables: Mapping[str, str] = dataclasses.field(default_factory=dict)  # for each worker
 
     def count(self, full: int) -> int:
         return max(2, round(full * self.scale))
@@ -73,9 +75,17 @@ class Bench:
     def _work(self, python: Path, function: str, arguments: dict[str, Any]) -> Result:
         job = self.scratch / "job.json"
         job.write_text(json.dumps(arguments))
-        cost = processes.run(python, "-m", "benchmarks.workers", function, job)
+        cost = processes.run(python, "-m", "benchmarks.workers", function, job, **self.variables)
         return json.loads(job.read_text()) | {"peak": cost.peak}
 
     def matrix_rate(self) -> Figure:
         """Measured anew at each call, since a machine's speed drifts."""
         return Figure(self.ours("matrices.multiply")["rates"], "GFLOP/s")
+
+
+def rate_of(articles: int, result: Result) -> Figure:
+    return Figure([articles / each for each in result["seconds"]], "articles/s", result["peak"])
+
+
+def article_of(row: Row) -> list[str]:
+    return row.article.tokens[: deats.PRESETS["paper"].source_length]

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import torch
 from onmt import opts
 from onmt.constants import CorpusTask
 from onmt.inputters.dynamic_iterator import build_dynamic_dataset_iter
@@ -38,8 +39,13 @@ _BATCH_SIZES = 2, 4, 8, 16, 32
 Pair = tuple[list[str], list[str]]  # an article's tokens and its summary's
 
 
-def train(words: list[str], batches: list[list[Pair]], coverage: bool) -> dict[str, Any]:
-    """A step on each batch, after one on the first that is not timed."""
+def train(
+    words: list[str], batches: list[list[Pair]], coverage: bool, bfloat16: bool = False
+) -> dict[str, Any]:
+    """A step on each batch, after one on the first that is not timed.
+
+    OpenNMT-py's own mixed precision is for CUDA alone, so `bfloat16` turns on PyTorch's.
+    """
     size, ticks = len(batches[0]), []
     with tempfile.TemporaryDirectory() as folder:
         options, vocabs, model = _build(Path(folder), words, batches, coverage)
@@ -56,7 +62,9 @@ def train(words: list[str], batches: list[list[Pair]], coverage: bool) -> dict[s
         ticks.append(time.perf_counter())
 
     trainer = build_trainer(options, -1, model, vocabs, Optimizer.from_opt(model, options))
-    trainer.train(clocked(), train_steps=0)
+    # A cached copy of the weights would outlive the update.
+    with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16, cache_enabled=False):
+        trainer.train(clocked(), train_steps=0)
     return {"seconds": [end - start for start, end in itertools.pairwise(ticks)]}
 
 

@@ -27,13 +27,15 @@ class _Step(NamedTuple):
 def batches(
     corpus: str,
     kind: str,
+    preset: str,
     words: list[str],
     phase: str,
     warm_up: list[list[int]],
     timed: list[list[int]],
+    **changes: Any,
 ) -> dict[str, Any]:
-    """A step of the `paper` preset on each batch of rows' numbers."""
-    settings = TRAINABLE[kind].presets["paper"].replace(batch_size=len(timed[0]))
+    """A step of a preset, with `changes` to its settings, on each batch of rows' numbers."""
+    settings = TRAINABLE[kind].presets[preset].replace(batch_size=len(timed[0]), **changes)
     model, rows = TRAINABLE[kind].build(settings, Vocabulary(words)), Corpus(corpus).split(None)
     model.phase = phase
     order = [np.searchsorted(rows.numbers, batch) for batch in [*warm_up, *timed]]

@@ -8,8 +8,8 @@ import deats
 from benchmarks import __main__ as command
 from benchmarks import faithfulness, flops, processes
 from benchmarks.bench import Bench
-from benchmarks.comparisons import drift_of
 from benchmarks.table import Figure, Measurement, versus
+from benchmarks.training import drift_of
 from data_pipeline import UserError, Vocabulary, open_corpus
 
 
