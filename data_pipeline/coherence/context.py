@@ -41,6 +41,7 @@ class Context:
 
     def __init__(self, text: Text) -> None:
         self.text, self.quoted, self._edges = text, quoted_tokens(text), [0, *text.sentence_ends]
+        self._leaning: dict[int, str | None] = {}
 
     def places(self, index: int) -> range:
         return range(self._edges[index], self._edges[index + 1])
@@ -51,11 +52,11 @@ class Context:
     def is_part_of_a_quotation(self, index: int) -> bool:
         """Whether it would lose a quote mark, or the name of its speaker, if it stood alone."""
         places = self.places(index)
-        if self.quoted[places.start] or self.quoted[places.stop : places.stop + 1].any():
+        inside = self.quoted.data[places.start : places.stop]  # faster than NumPy on so few
+        if inside[0] or any(self.quoted.data[places.stop : places.stop + 1]):
             return True
-        inside = self.quoted[places.start : places.stop]
         unclosed = inside[-1] and self.text.tokens[places[-1]] not in QUOTES
-        return bool(unclosed or (inside.any() and not any(map(str.isalpha, self._unquoted(index)))))
+        return bool(unclosed or (any(inside) and not any(map(str.isalpha, self._unquoted(index)))))
 
     def antecedent(self, index: int, tokens: Sequence[str] | None = None) -> int | None:
         """The sentence that must come before this one, or before `tokens` that were cut from it."""
@@ -92,7 +93,11 @@ class Context:
         own = self.tokens(index)[:2]
         if own[0] in QUOTES and own[-1] in _DEMONSTRATIVES | {"that", "they", "their"}:
             return own[-1]
-        return _leans_on(self._unquoted(index, tokens))
+        if tokens is not None:
+            return _leans_on(self._unquoted(index, tokens))
+        if index not in self._leaning:
+            self._leaning[index] = _leans_on(self._unquoted(index))
+        return self._leaning[index]
 
     def _first_mention(self, index: int) -> int | None:
         """For "The soldiers killed...", the first sentence with that noun, if it is an earlier."""
@@ -109,9 +114,10 @@ class Context:
 
     def _unquoted(self, index: int, tokens: Sequence[str] | None = None) -> list[str]:
         """The sentence's tokens without a quotation that opens it. They name its speaker."""
-        own, inside = self.tokens(index), self.quoted[self.places(index)]
+        own = self.tokens(index)
         if own[0] not in QUOTES:
             return list(own if tokens is None else tokens)
+        inside = self.quoted[self.places(index)]
         return [each for each, quoted in zip(own[1:], inside[1:], strict=True) if not quoted]
 
 

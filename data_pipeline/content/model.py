@@ -27,7 +27,7 @@ from data_pipeline.structure import Prose
 from data_pipeline.text import Text
 from data_pipeline.vocabulary import Vocabulary
 
-_BATCH = 8  # a larger one falls out of a CPU's cache
+_BATCH = 16  # a larger one falls out of a CPU's cache
 _SHAPE_STEP = 100  # XLA compiles once for each shape
 _USUAL_WORDS = 100  # the loss is a sum over n-grams, divided by this
 

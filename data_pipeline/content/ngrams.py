@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import operator
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
@@ -28,7 +29,7 @@ class Ngrams:
         self._word_ids = _numbered(filter(None, stems))
         self.words = _looked_up(self._word_ids, stems)
         self._places = np.flatnonzero(self.words)
-        pairs = list(itertools.pairwise(self.words[self._places].tolist()))
+        pairs = self._pairs(self.words[self._places])
         self._bigram_ids = _numbered(pairs)
         self.bigrams = np.zeros_like(self.words)
         self.bigrams[self._places[1:]] = _looked_up(self._bigram_ids, pairs)
@@ -38,11 +39,15 @@ class Ngrams:
     def counts(self, tokens: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """How often `tokens` have each word and each bigram. Entry 0 counts any others."""
         words = _looked_up(self._word_ids, filter(None, map(_stem, tokens)))
-        bigrams = _looked_up(self._bigram_ids, itertools.pairwise(words.tolist()))
+        bigrams = _looked_up(self._bigram_ids, self._pairs(words))
         return (
             np.bincount(words, minlength=len(self._word_ids) + 1),
             np.bincount(bigrams, minlength=len(self._bigram_ids) + 1),
         )
+
+    def _pairs(self, words: NDArray[np.int32]) -> list[int]:
+        """A number for each two neighbours. So many tuples would wake the garbage collector."""
+        return (words[:-1] * np.int64(len(self._word_ids) + 1) + words[1:]).tolist()
 
     def features(self) -> NDArray[np.float32]:
         """`[S, FEATURES]`: where each token stands, and how often and how early it recurs."""
@@ -75,7 +80,7 @@ class Ngrams:
             np.log(length) / 2,
             np.full(size, np.log1p(size) / 2 - 3),
             np.fromiter(map(len, self.tokens), int, size).clip(max=15) / 8,
-            np.fromiter((token[0].isdigit() for token in self.tokens), bool, size),
+            np.fromiter(map(str.isdigit, map(operator.itemgetter(0), self.tokens)), bool, size),
         ]
         return np.array(columns, np.float32).T
 

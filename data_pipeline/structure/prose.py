@@ -39,8 +39,9 @@ class Prose(Text):
 
     @classmethod
     def of(cls, whole: Text, places: list[Place], **traits: bool) -> "Prose":
-        ends = whole.sentence_ends
-        text = whole.only([range(ends[i - 1] if i else 0, ends[i]) for i, *_ in places])
+        text, ends = whole, whole.sentence_ends
+        if len(places) < len(ends):
+            text = whole.only([range(ends[i - 1] if i else 0, ends[i]) for i, *_ in places])
         return cls(
             text.source, text.tokens, text.spans, text.sentence_ends, whole, places, **traits
         )

@@ -17,13 +17,13 @@ STARTERS = frozenset(
     "Meanwhile Now On Our She Since So Some That The Their Then There These They This Those We "
     "What When While With Yet You".split()
 )
-_CAPITAL_START = re.compile(r"(?:^|[.!?\n]\s)[\s\"“]{0,4}[A-Z]")
-_SMALL_START = re.compile(r"(?:^|[.!?]\s)[\s\"“]{0,4}[a-z]")
+_CAPITAL_START = re.compile(r"[.!?\n]\s[\s\"“]{0,4}[A-Z]")
+_SMALL_START = re.compile(r"[.!?]\s[\s\"“]{0,4}[a-z]")
 
 
 def is_cased(text: str) -> bool:
     """Whether the writer starts sentences with capitals, so that their absence means something."""
-    sample = text[:5000]
+    sample = ". " + text[:5000]  # a pattern that could also match at `^` is much slower
     return len(_CAPITAL_START.findall(sample)) >= max(1, len(_SMALL_START.findall(sample)))
 
 
