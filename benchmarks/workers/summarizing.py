@@ -8,6 +8,8 @@ from data_pipeline import Vocabulary
 from experiments import models
 from experiments.allocator import keep_freed_memory
 
+keep_freed_memory()  # as the commands do: it must precede TensorFlow's first threads
+
 
 def shipped(name: str, texts: list[str], repeats: int) -> dict[str, Any]:
     return _passes(models.load(name), texts, repeats)
@@ -30,6 +32,5 @@ def search(words: list[str], articles: list[str], repeats: int, **options: int) 
 
 
 def _passes(model: Any, texts: list[str], repeats: int, **options: Any) -> dict[str, Any]:
-    keep_freed_memory()
     first, *rest = (seconds(lambda: model.summarize(texts, **options)) for _ in range(1 + repeats))
     return {"first": first, "seconds": rest}

@@ -17,6 +17,8 @@ from experiments.models import TRAINABLE
 from experiments.training.schedule import learning_rate
 from experiments.training.updater import Updater, make_optimizer
 
+keep_freed_memory()  # as the commands do: it must precede TensorFlow's first threads
+
 
 class _Step(NamedTuple):
     seconds: float
@@ -63,7 +65,6 @@ def run(corpus: str, words: list[str], steps: int) -> dict[str, Any]:
 
 
 def _steps(model: Any, rows: Split, order: Order) -> Iterator[_Step]:
-    keep_freed_memory()
     settings, dataset = model.settings, model.batches(rows, order)
     optimizer = make_optimizer(settings, model.trainable_variables)
     updater = Updater(model, optimizer, tf.distribute.get_strategy(), dataset.element_spec)
