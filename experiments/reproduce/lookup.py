@@ -1,14 +1,14 @@
 """A synthetic task that needs rereading, as a control that the secondary encoder can learn.
 
-An article gives each letter a digit: `c2 x0 h3 ...`. Its summary picks a letter and a day at
-random, and then names the town that a fixed timetable has for that letter's digit on that day:
-`c c c c monday | cork .` Attention can find the digit, but its context vector only reaches a linear
-output layer, which cannot combine the digit with the day. The decoder's first state is too small
-for all 26 digits. DEATS can reread for the one that it needs, and hand it to the decoder's GRU.
+An article gives each of eight letters a digit: `c2 a0 h3 ...`. Its summary picks a letter and a
+day at random, and then names a town: `c monday | cork .` The letter's digit decides between two
+pairs of towns, and the digit and the day together, by exclusive or, between the two of a pair.
+Attention can find the digit, but its context vector only reaches a linear output layer, which
+cannot compute that. DEATS can reread for the digit, and hand it to the decoder's GRU. Without DEM,
+the decoder's first state would have to hold all eight.
 """
 
 import random
-import string
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,26 +18,24 @@ from data_pipeline.corpus import MANIFEST, Corpus
 from data_pipeline.documents import Document
 from data_pipeline.prepare import prepare
 
-ANSWER = 5  # the town's position in a summary, where the second stage opens
+ANSWER = 2  # the town's position in a summary, where the second stage opens
 SETTINGS = {  # changes to the `tiny` preset
-    "steps": 1600,
+    "steps": 2400,
     "batch_size": 64,
     "hidden_size": 24,
     "stage_length": ANSWER,
     "vocabulary_size": 150,
     "learning_rate": 0.007,
     "decay_from": 0.7,
-    "init_range": 0.3,
+    "init_range": 0.8,  # from 0.3, α goes to 1 for every word and stays there
     "initial_importance": 0.1,
     "bilinear_rate": 0.05,
-    "source_length": 26,
+    "source_length": 9,
     "coverage": False,
     "rouge_size": 0,
 }
 _SIZES = {"train": 20_000, "validation": 200, "test": 1000}
-_LETTERS, _DIGITS = string.ascii_lowercase, "0123"
-_DAYS = "monday tuesday wednesday thursday".split()
-_TOWNS = "avon bath cork derby ely fife goole hull".split()
+_LETTERS, _DAYS, _TOWNS = "abcdefgh", ("monday", "friday"), ("avon", "bath", "cork", "derby")
 
 
 def corpus(folder: Path) -> Corpus:
@@ -49,15 +47,12 @@ def corpus(folder: Path) -> Corpus:
 
 
 def documents() -> Iterator[Document]:
-    """Training has shorter articles too, and the letter is repeated so that C^d holds it."""
     generator = random.Random(0)
-    timetable = {(digit, day): generator.choice(_TOWNS) for digit in _DIGITS for day in _DAYS}
     for split, size in _SIZES.items():
         for number in range(size):
-            count = generator.randint(1, len(_LETTERS)) if split == "train" else len(_LETTERS)
-            letters = generator.sample(_LETTERS, count)
-            digits = {letter: generator.choice(_DIGITS) for letter in letters}
-            article = " ".join(letter + digits[letter] for letter in letters)
-            letter, day = generator.choice(letters), generator.choice(_DAYS)
-            summary = f"{(letter + ' ') * (ANSWER - 1)}{day} {timetable[digits[letter], day]} ."
+            letters = generator.sample(_LETTERS, len(_LETTERS))
+            digits = {letter: generator.randrange(len(_TOWNS)) for letter in letters}
+            article = " ".join(f"{letter}{digit}" for letter, digit in digits.items())
+            letter, day = generator.choice(letters), generator.randrange(len(_DAYS))
+            summary = f"{letter} {_DAYS[day]} {_TOWNS[digits[letter] ^ day]} ."
             yield Document(f"{split}-{number}", article, (summary,), "lookup", split)
