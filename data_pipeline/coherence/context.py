@@ -31,7 +31,10 @@ _EMPTY_IT = frozenset(
     "important estimated revealed clear".split()
 )
 _NAMED_ON = frozenset(["of", "who", "whose", "that", "which", "accused", "behind"])
-_TO_THE_READER = ("click here", "scroll down", "read more", "on this page", "follow us", "sign up")
+_TO_THE_READER = tuple(
+    "click here,scroll down,read more,on this page,follow us,sign up,"
+    "the opinions expressed in this".split(",")
+)
 _REACH = 5  # tokens
 _LONGEST_CHAIN = 4  # sentences that may all speak of one `he`
 

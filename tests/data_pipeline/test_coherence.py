@@ -87,6 +87,7 @@ def test_questions_and_words_to_the_reader_state_nothing():
     found = context("The mill burned down. Who owns the mill? Click here for more on this story.")
     assert list(map(found.is_an_aside, range(3))) == [False, True, True]
     assert context("The whole list is at https://example.org/mills today.").is_an_aside(0)
+    assert context("The opinions expressed in this column are those of Ann Lee.").is_an_aside(0)
 
 
 def test_a_summary_cannot_open_with_a_thing_that_it_has_not_introduced():
