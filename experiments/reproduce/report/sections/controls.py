@@ -56,9 +56,11 @@ def _lookup(results: Results) -> Table:
     notes = [
         "A synthetic article gives each of eight letters a digit. Its summary names a letter and "
         "a day at random, and then the town that a timetable has for that letter's digit on that "
-        "day. Chance is 25%. Attention can find the digit, but only the secondary encoder can "
-        "hand it to the decoder's GRU, to be combined with the day. The task and its settings were "
-        "chosen for DEATS to win, so it tests our code and not the paper."
+        "day. Chance is 25%. Attention can find the digit, but its context vector never "
+        "reaches the decoder's GRU, to be combined with the day. DEATS can reread for the digit. "
+        "The model without DEM must learn a detour, such as holding every digit in its first "
+        "state, and may find one. The task and its settings were chosen for DEATS to win, so it "
+        "tests our code and not the paper."
     ]
     header = ["Model", "Seeds", "Probability of the right town, %"]
     return Table("lookup", "A task that needs rereading", header, rows, notes)
