@@ -55,10 +55,11 @@ def _negative_log_likelihood(logits: tf.Tensor, words: tf.Tensor) -> tf.Tensor:
         def gradient(upstream: tf.Tensor) -> tf.Tensor:
             return tf.tensor_scatter_nd_sub(probabilities * upstream[:, None], places, upstream)
 
-        probabilities = tf.nn.softmax(logits)
+        lead = tf.reduce_max(logits, 1) - tf.gather_nd(logits, places)
+        with tf.control_dependencies([lead]):  # as their last reader, it can overwrite the logits
+            probabilities = tf.nn.softmax(logits)
         # The likeliest word gives the softmax's denominator, and its probability cannot underflow.
-        log_total = tf.reduce_max(logits, 1) - tf.math.log(tf.reduce_max(probabilities, 1))
-        return log_total - tf.gather_nd(logits, places), gradient
+        return lead - tf.math.log(tf.reduce_max(probabilities, 1)), gradient
 
     return tf.reshape(of_rows(tf.reshape(logits, [-1, logits.shape[-1]])), tf.shape(words))
 
