@@ -12,8 +12,6 @@ from benchmarks import flops
 from benchmarks.bench import Bench, Result, article_of, rate_of
 from benchmarks.table import Figure, Measurement, versus
 from data_pipeline import corpus
-from data_pipeline.batches import TARGET_STEP
-from data_pipeline.modeling.precision import has_unit
 from data_pipeline.sampling import BatchOrder
 
 Batches = list[list[int]]  # rows' numbers
@@ -33,7 +31,7 @@ def with_coverage(bench: Bench) -> Iterator[Measurement]:
     yield _share_of(bench.matrix_rate(), "the same, in arithmetic", operations, result, 0.7)
     yield _peak(result, "with the longest batch")
     yield _input_share(result)
-    if not has_unit("mixed_bfloat16"):
+    if not result["has_bfloat16"]:
         yield Measurement("the same in `mixed_bfloat16`", "not run: this CPU has no unit for it")
         return
     theirs = _opennmt(bench, batches, coverage=True, bfloat16=True)
@@ -52,16 +50,12 @@ def without_coverage(bench: Bench) -> Iterator[Measurement]:
 
 
 def shuffled(bench: Bench) -> Iterator[Measurement]:
-    """The first batches that `deats train` would draw, after a step at each of their shapes."""
+    """The first batches that `deats train` would draw, timed on a second pass."""
     rows = bench.corpus.split("train").usable()
     settings = _DEATS.replace(batch_size=bench.count(_DEATS.batch_size))
     order = BatchOrder(rows, rows.summary_lengths, settings).starting_at(0)
     batches = [rows.numbers[each].tolist() for each in itertools.islice(order, bench.count(12))]
-    by_shape = {
-        max(len(_summary(bench.corpus.row(n))) for n in batch) // TARGET_STEP: batch
-        for batch in batches
-    }
-    result = _deats(bench, list(by_shape.values()), batches, phase="main")
+    result = _deats(bench, batches, batches, phase="main")
     work = f"`paper` training on a run's first {len(batches)} batches"
     yield _share_of(bench.matrix_rate(), work, _operations(bench, batches), result, 0.7)
     yield _peak(result, "")

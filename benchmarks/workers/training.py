@@ -11,6 +11,7 @@ import tensorflow as tf
 from data_pipeline import Corpus, Vocabulary
 from data_pipeline.batches import Order
 from data_pipeline.corpus import Split
+from data_pipeline.modeling.precision import has_unit
 from data_pipeline.sampling import BatchOrder
 from experiments.allocator import keep_freed_memory
 from experiments.models import TRAINABLE
@@ -42,7 +43,8 @@ def batches(
     model.phase = phase
     order = [np.searchsorted(rows.numbers, batch) for batch in [*warm_up, *timed]]
     steps = list(_steps(model, rows, order))[len(warm_up) :]
-    return {"seconds": [step.seconds for step in steps], "waits": [step.wait for step in steps]}
+    seconds, waits, _ = zip(*steps, strict=True)
+    return {"seconds": seconds, "waits": waits, "has_bfloat16": has_unit("mixed_bfloat16")}
 
 
 def run(corpus: str, words: list[str], steps: int) -> dict[str, Any]:
