@@ -57,8 +57,8 @@ class Constraints:
 
     def forbid_stopping_midway(self, probabilities: tf.Tensor) -> tf.Tensor:
         """Zeroes `STOP` unless a sentence may have ended."""
-        other_words = tf.range(tf.shape(probabilities)[2]) != STOP
-        return tf.where(_among(self.last, self._ids(ENDINGS)) | other_words, probabilities, 0)
+        ended = tf.cast(_among(self.last, self._ids(ENDINGS)), probabilities.dtype)
+        return _at_most(probabilities, tf.fill(tf.shape(ended), STOP), ended)
 
     def forbid_repeated_trigrams(self, probabilities: tf.Tensor) -> tf.Tensor:
         """Zeroes each word that has already followed a hypothesis's last two."""

@@ -118,7 +118,7 @@ class Search:
         def candidates(
             word: Word, source: tf.Tensor, allowed: tf.Tensor, index: tf.Tensor, tokens: tf.Tensor
         ) -> tuple[tf.Tensor, tf.Tensor]:
-            probabilities = word.prediction.distribution(word.attention, source) * allowed
+            probabilities = word.prediction.distribution(word.attention, source, allowed)
             constraints = Constraints(vocabulary, index, tokens)
             return top_candidates(constraints.apply(probabilities, source, decoding), size)
 

@@ -1,5 +1,6 @@
 """Eq. 10 to 12: the next word, from the vocabulary or from the article."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -18,14 +19,24 @@ class Prediction(NamedTuple):
     logits: tf.Tensor  # [B, T, V], P_v before its softmax
     switch: tf.Tensor  # [B, T], P_p before its sigmoid
 
-    def distribution(self, attention: tf.Tensor, source: tf.Tensor) -> tf.Tensor:
-        """P_w `[B, T, V + S]` over the extended vocabulary, for ids `source` `[B, S]`."""
+    def distribution(
+        self, attention: tf.Tensor, source: tf.Tensor, allowed: tf.Tensor | None = None
+    ) -> tf.Tensor:
+        """P_w `[B, T, V + S]` over the extended vocabulary, for ids `source` `[B, S]`.
+
+        `allowed` `[B, 1, V + S]` multiplies it, which here takes no extra pass over the vocabulary.
+        """
         generation = tf.sigmoid(self.switch)[..., None]
         batch, steps, length = tf.unstack(tf.shape(attention))
-        generated = tf.pad(generation * tf.nn.softmax(self.logits), [[0, 0], [0, 0], [0, length]])
+        # Padding comes first: fused with a later one, XLA's softmax is far slower on a CPU.
+        logits = tf.pad(self.logits, [[0, 0], [0, 0], [0, length]], constant_values=-math.inf)
+        generated = generation * tf.nn.softmax(logits)
         rows = tf.reshape(tf.range(batch * steps), [batch, steps, 1])
         places = rows * tf.shape(generated)[2] + source[:, None]
         copied = (1 - generation) * attention
+        if allowed is not None:
+            generated *= allowed
+            copied *= tf.gather(allowed, source, axis=2, batch_dims=1)
         flat = tf.tensor_scatter_nd_add(tf.reshape(generated, [-1]), places[..., None], copied)
         return tf.reshape(flat, tf.shape(generated))
 
