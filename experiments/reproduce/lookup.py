@@ -1,8 +1,8 @@
 """A synthetic task that needs rereading, as a control that the secondary encoder can learn.
 
 An article gives each of eight letters a digit: `c2 a0 h3 ...`. Its summary picks a letter and a
-day at random, and then names a town: `c monday | cork .` The letter's digit decides between two
-pairs of towns, and the digit and the day together, by exclusive or, between the two of a pair.
+day at random, and then names a town: `c monday | cork .` The town's number is the exclusive or of
+the letter's digit and the day's number, so neither of them alone says anything about it.
 Attention can find the digit, but its context vector only reaches a linear output layer, which
 cannot compute that. DEATS can reread for the digit, and hand it to the decoder's GRU. Without DEM,
 the decoder's first state would have to hold all eight.
@@ -35,7 +35,8 @@ SETTINGS = {  # changes to the `tiny` preset
     "rouge_size": 0,
 }
 _SIZES = {"train": 20_000, "validation": 200, "test": 1000}
-_LETTERS, _DAYS, _TOWNS = "abcdefgh", ("monday", "friday"), ("avon", "bath", "cork", "derby")
+_LETTERS, _TOWNS = "abcdefgh", ("avon", "bath", "cork", "derby")
+_DAYS = "monday", "tuesday", "thursday", "friday"  # with two, the model without DEM can solve it
 
 
 def corpus(folder: Path) -> Corpus:

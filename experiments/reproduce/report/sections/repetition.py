@@ -34,8 +34,8 @@ def _coverage(results: Results) -> Table:
         for state, variant in {"off": without, "on": model}.items()
     ]
     notes = [
-        "Each pair is one run until coverage comes on, and both go on for the same steps. A "
-        "trigram of tokens is repeated if it came earlier in the same summary."
+        "The two of a pair have the same initial weights, batches and steps, and differ only once "
+        "coverage comes on. A trigram of tokens is repeated if it came earlier in the same summary."
     ]
     header = ["Model", "Coverage", *COLUMNS, REPETITION[0]]
     return Table("coverage", "ROUGE F1 with and without coverage", header, rows, notes)
