@@ -79,6 +79,11 @@ def reliance(results: Results, variant: str = "deats") -> Values:
     return likelihood["loss_swapped"] - likelihood["loss"]
 
 
+def is_live(results: Results, variant: str = "deats") -> bool:
+    cost = intervals(reliance(results, variant))[0]
+    return cost.low > 0 and cost.mean >= LEAST_LIVE
+
+
 def _quoted(table: str, ahead: Iterable[object], behind: Iterable[object]) -> float:
     """The paper's own difference in mean ROUGE between two groups of a table's rows."""
     one, other = ([published.DEATS[table][str(row)] for row in rows] for rows in (ahead, behind))
@@ -130,12 +135,10 @@ def _if_live(
     compare: Callable[[Results], Evidence], results: Results, variant: str = "deats"
 ) -> Evidence:
     """A claim about the secondary encoder cannot be tested on a model that ignores it."""
-    cost = intervals(reliance(results, variant))[0]
-    if cost.low > 0 and cost.mean >= LEAST_LIVE:
+    if is_live(results, variant):
         return compare(results)
-    reason = (
-        f"the secondary encoder is inert: another article's h^s_m costs {cost.mean:.3f} a token"
-    )
+    cost = reliance(results, variant).mean()
+    reason = f"the secondary encoder is inert: another article's h^s_m costs {cost:.3f} a token"
     evidence = Evidence([], 0)
     with contextlib.suppress(Missing):
         evidence = compare(results)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from experiments.reproduce.report import claims
+from experiments.reproduce.report.sections import findings
 from experiments.reproduce.report.verdicts import (
     CONTRADICTED,
     NO_EFFECT,
@@ -19,6 +20,10 @@ from experiments.scoring.estimates import intervals
 def verdict(made_up, words):
     (claim,) = (each for each in claims.CLAIMS if words in each.text)
     return claims.finding(claim, made_up.results()).verdict
+
+
+def says(made_up, words):
+    return any(words in sentence for sentence in findings.section(made_up.results(), [])[1])
 
 
 def controls(made_up, oracle=2.8, lookup=0.9):
@@ -77,6 +82,13 @@ def test_a_variant_with_one_seed_borrows_the_spread_and_none_may_write_much_unk(
     assert verdict(made_up, "RAM") == (NOT_TESTABLE, "15% of what DEATS w/o PM writes is UNK")
 
 
+def test_the_findings_say_when_an_interval_leaves_out_the_seeds(made_up):
+    with_and_without(made_up, (35, 34))
+    assert says(made_up, "covers only the choice of articles")
+    with_and_without(made_up, (35, 34), (35.1, 34.1))
+    assert not says(made_up, "covers only the choice of articles")
+
+
 def test_a_diverged_run_gives_no_verdict(made_up):
     made_up.scored(made_up.study.on_test("deats"), 40)
     made_up.trained(made_up.study.run("no-dem"), loss=math.nan)
@@ -100,6 +112,8 @@ def test_claims_about_k_and_alpha_need_a_live_encoder(made_up, reliance, word):
             made_up.likelihood(variant, 3, reliance, seed)
         made_up.probed([[0.9, 0.1], [0.1, 0.9]], seed)
     assert [each.verdict.word for each in claims.findings(made_up.results())[2:6]] == [word] * 4
+    assert says(made_up, "40 tokens at K = 10 and 40 at K = 100")
+    assert says(made_up, "not due to rereading") == (word == NOT_TESTABLE)
 
 
 def test_turning_every_word_down_moves_no_weight(made_up):

@@ -29,7 +29,7 @@ _METHOD = (
 
 def section(results: Results, found: Sequence[Finding]) -> Section:
     sentences = list(_scope(results))
-    for finding in (_scores, _coverage, _dual_encoding, _controls, _recipe, _extractors):
+    for finding in (_scores, _coverage, _dual_encoding, _controls, _stages, _recipe, _extractors):
         with contextlib.suppress(Missing):
             sentences.append(finding(results))
     rows: list[TableRow] = []
@@ -120,8 +120,10 @@ def _coverage(results: Results) -> str:
 def _dual_encoding(results: Results) -> str:
     gain = claims.between(partial(claims.mean_f1, results), "deats", "no-dem")
     table = published.DEATS["table_5"]
+    single = max(results.seeds("deats"), results.seeds("no-dem")) == 1
+    caveat = ", with one seed, so the interval covers only the choice of articles" * single
     return (
-        f"Dual encoding changes mean ROUGE by {Cell(gain, style='+.2f')}. The paper claims "
+        f"Dual encoding changes mean ROUGE by {Cell(gain, style='+.2f')}{caveat}. The paper claims "
         f"{np.mean(table['deats']) - np.mean(table['no-dem']):+.2f} (quoted)."
     )
 
@@ -148,6 +150,16 @@ def _controls(results: Results) -> str:
     if not sentences:
         raise Missing("not run", "no control has been run")
     return " ".join(sentences)
+
+
+def _stages(results: Results) -> str:
+    small, *_, large = variants.TABLE_IV
+    first, last = (results.at_length(k).repetition[..., 2].mean() for k in (small, large))
+    return (
+        f"Summaries average {first:.0f} tokens at K = {small} and {last:.0f} at K = {large}."
+        + " The decoder ignores what is reread, so whatever K changes is not due to rereading."
+        * (not claims.is_live(results))
+    )
 
 
 def _recipe(results: Results) -> str:
