@@ -164,9 +164,10 @@ def _stages(results: Results) -> str:
 
 def _recipe(results: Results) -> str:
     adagrad, adam = (intervals(results.on_test(x).rouge())[0].mean for x in ("adagrad", "adam"))
+    losses = " and ".join(f"{results.loss(x).mean():.2f}" for x in ("adagrad", "adam"))
     return (
         f"The paper's Adagrad reaches a ROUGE-1 of {adagrad:.2f}, and Adam {adam:.2f}, at the same "
-        "size and steps."
+        f"size and steps. Their losses per token are {losses}."
     )
 
 
