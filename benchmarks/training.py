@@ -17,7 +17,7 @@ from data_pipeline.sampling import BatchOrder
 Batches = list[list[int]]  # rows' numbers
 
 _DEATS, _AES = deats.PRESETS["paper"], aes.PRESETS["paper"]
-_STUDY = {"tied_embeddings": True, "dropout": 0.1}  # what the study's steps add to `cpu`
+_STUDY: dict[str, Any] = {"tied_embeddings": True, "dropout": 0.1}  # what the study adds to `cpu`
 _ONE_THREAD = {"TF_NUM_INTRAOP_THREADS": "1", "TF_NUM_INTEROP_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
@@ -28,18 +28,24 @@ def with_coverage(bench: Bench) -> Iterator[Measurement]:
     ours = rate_of(len(longest), result)
     yield versus("`paper` training, coverage on", ours, "OpenNMT-py", theirs, minimum=2.8)
     operations = _operations(bench, batches)
-    yield _share_of(bench.matrix_rate(), "the same, in arithmetic", operations, result, 0.7)
+    limit = bench.matrix_rate()
+    yield _share_of(limit, "the same, in arithmetic", operations, result, 0.7)
     yield _peak(result, "with the longest batch")
     yield _input_share(result)
+    torch = Figure(bench.theirs("matrices.multiply", library="torch")["rates"], "GFLOP/s")
+    yield versus("the matrix rate of PyTorch, which OpenNMT-py runs on", torch, "NumPy", limit)
     if not result["has_bfloat16"]:
         yield Measurement("the same in `mixed_bfloat16`", "not run: this CPU has no unit for it")
         return
     theirs = _opennmt(bench, batches, coverage=True, bfloat16=True)
     result = _deats(bench, [*batches, longest], batches, precision="mixed_bfloat16")
     mixed = rate_of(len(longest), result)
-    yield versus("the same in `mixed_bfloat16`", mixed, "our float32", ours, minimum=1.35)
-    yield versus("the same", mixed, "OpenNMT-py under PyTorch's bfloat16 autocast", theirs)
+    yield versus("the same in `mixed_bfloat16`", mixed, "OpenNMT-py under autocast", theirs)
     yield _peak(result, "with the longest batch")
+    precisions = ["mixed_bfloat16", "float32"]
+    turns = _deats(bench, batches, bench.repeats * batches, "in_turn", precisions=precisions)
+    mixed, plain = (rate_of(len(longest), {"seconds": turns[p], "peak": None}) for p in precisions)
+    yield versus("the same, in turn with float32", mixed, "our float32", plain, minimum=1.35)
 
 
 def without_coverage(bench: Bench) -> Iterator[Measurement]:
@@ -156,12 +162,13 @@ def _deats(
     bench: Bench,
     warm_up: Batches,
     timed: Batches,
+    function: str = "batches",
     preset: str = "paper",
     phase: str = "coverage",
     **changes: Any,
 ) -> Result:
     return bench.ours(
-        "training.batches",
+        f"training.{function}",
         corpus=str(bench.corpus.folder.resolve()),
         kind="deats",
         preset=preset,

@@ -1,4 +1,6 @@
-"""The machine's limit: NumPy's float32 product of two large matrices, on all cores."""
+"""The machine's limit: the float32 product of two large matrices, on all cores."""
+
+import importlib
 
 import numpy as np
 
@@ -7,7 +9,9 @@ from benchmarks.workers import seconds
 _SIZE, _TIMES = 3000, 5
 
 
-def multiply() -> dict[str, list[float]]:
-    left, right, out = np.random.default_rng(0).random((3, _SIZE, _SIZE), np.float32)
-    _, *times = (seconds(lambda: np.matmul(left, right, out=out)) for _ in range(1 + _TIMES))
+def multiply(library: str = "numpy") -> dict[str, list[float]]:
+    """`library` is `numpy` or `torch`."""
+    module = importlib.import_module(library)
+    left, right, out = module.asarray(np.random.default_rng(0).random((3, _SIZE, _SIZE), "f4"))
+    _, *times = (seconds(lambda: module.matmul(left, right, out=out)) for _ in range(1 + _TIMES))
     return {"rates": [2 * _SIZE**3 / each / 1e9 for each in times]}

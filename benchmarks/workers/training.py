@@ -27,7 +27,18 @@ class _Step(NamedTuple):
     shape: str
 
 
-def batches(
+def batches(**job: Any) -> dict[str, Any]:
+    seconds, waits, _ = zip(*_timed_steps(**job), strict=True)
+    return {"seconds": seconds, "waits": waits, "has_bfloat16": has_unit("mixed_bfloat16")}
+
+
+def in_turn(precisions: list[str], **job: Any) -> dict[str, list[float]]:
+    """Each precision's seconds. They alternate step by step, so that all meet the same load."""
+    turns = list(zip(*(_timed_steps(**job, precision=each) for each in precisions), strict=True))
+    return {name: [turn[i].seconds for turn in turns] for i, name in enumerate(precisions)}
+
+
+def _timed_steps(
     corpus: str,
     kind: str,
     preset: str,
@@ -36,15 +47,13 @@ def batches(
     warm_up: list[list[int]],
     timed: list[list[int]],
     **changes: Any,
-) -> dict[str, Any]:
+) -> Iterator[_Step]:
     """A step of a preset, with `changes` to its settings, on each batch of rows' numbers."""
     settings = TRAINABLE[kind].presets[preset].replace(batch_size=len(timed[0]), **changes)
     model, rows = TRAINABLE[kind].build(settings, Vocabulary(words)), Corpus(corpus).split(None)
     model.phase = phase
     order = [np.searchsorted(rows.numbers, batch) for batch in [*warm_up, *timed]]
-    steps = list(_steps(model, rows, order))[len(warm_up) :]
-    seconds, waits, _ = zip(*steps, strict=True)
-    return {"seconds": seconds, "waits": waits, "has_bfloat16": has_unit("mixed_bfloat16")}
+    return itertools.islice(_steps(model, rows, order), len(warm_up), None)
 
 
 def run(corpus: str, words: list[str], steps: int) -> dict[str, Any]:

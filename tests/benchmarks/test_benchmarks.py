@@ -95,6 +95,23 @@ def test_the_command_prints_rows_and_goes_on_after_a_failure(capsys, monkeypatch
     assert "| `deats prepare`, 8 articles, start-up included | " in output
 
 
+@pytest.mark.slow
+def test_precisions_that_take_turns_are_each_timed_on_every_batch(bench):
+    *timed, longest = bench.batches(2, lambda row: len(row.article.tokens))
+    seconds = bench.ours(
+        "training.in_turn",
+        precisions=["mixed_bfloat16", "float32"],
+        corpus=str(bench.corpus.folder),
+        kind="deats",
+        preset="tiny",
+        words=bench.words(50),
+        phase="main",
+        warm_up=[longest],
+        timed=timed,
+    )
+    assert len(seconds["mixed_bfloat16"]) == len(seconds["float32"]) == len(timed)
+
+
 def test_only_rewritten_sentences_are_judged_and_a_summary_counts_once(bench, monkeypatch):
     source = "The mill, built in 1900, burned."
     written = [(0, source, source), (1, source, "The mill burned.")] + 2 * [(2, source, "It sank.")]
