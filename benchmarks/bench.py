@@ -78,9 +78,10 @@ class Bench:
         cost = processes.run(python, "-m", "benchmarks.workers", function, job, **self.variables)
         return json.loads(job.read_text()) | {"peak": cost.peak}
 
-    def matrix_rate(self) -> Figure:
-        """Measured anew at each call, since a machine's speed drifts."""
-        return Figure(self.ours("matrices.multiply")["rates"], "GFLOP/s")
+    def matrix_rate(self, library: str = "numpy") -> Figure:
+        """Of `numpy` or the peers' `torch`. It is measured anew, since a machine's speed drifts."""
+        work = self.ours if library == "numpy" else self.theirs
+        return Figure(work("matrices.multiply", library=library)["rates"], "GFLOP/s")
 
 
 def rate_of(articles: int, result: Result) -> Figure:

@@ -32,7 +32,7 @@ def with_coverage(bench: Bench) -> Iterator[Measurement]:
     yield _share_of(limit, "the same, in arithmetic", operations, result, 0.7)
     yield _peak(result, "with the longest batch")
     yield _input_share(result)
-    torch = Figure(bench.theirs("matrices.multiply", library="torch")["rates"], "GFLOP/s")
+    torch = bench.matrix_rate("torch")
     yield versus("the matrix rate of PyTorch, which OpenNMT-py runs on", torch, "NumPy", limit)
     if not result["has_bfloat16"]:
         yield Measurement("the same in `mixed_bfloat16`", "not run: this CPU has no unit for it")

@@ -9,7 +9,7 @@ from benchmarks.workers import seconds
 _SIZE, _TIMES = 3000, 5
 
 
-def multiply(library: str = "numpy") -> dict[str, list[float]]:
+def multiply(library: str) -> dict[str, list[float]]:
     """`library` is `numpy` or `torch`."""
     module = importlib.import_module(library)
     left, right, out = module.asarray(np.random.default_rng(0).random((3, _SIZE, _SIZE), "f4"))
