@@ -8,7 +8,7 @@ import numpy as np
 from data_pipeline.rouge import MEASURES, STATISTICS
 from experiments import terminal
 from experiments.scoring import Scores
-from experiments.scoring.estimates import holm, intervals, p_values
+from experiments.scoring.estimates import holm, levels, p_values
 from experiments.tables import Cell, Table, TableRow, formats
 
 FORMATS = ("text", "markdown", "csv", "latex", "json")
@@ -69,7 +69,7 @@ class Comparison:
         marks = ["" if p >= _LEVEL else "▲" if above else "▼" for p, above in tests]
         return [
             Cell(interval.mean, text=mark, deviation=deviation)
-            for interval, mark, deviation in zip(intervals(values), marks, deviations, strict=True)
+            for interval, mark, deviation in zip(levels(values), marks, deviations, strict=True)
         ]
 
     def _signatures(self) -> list[str]:
@@ -87,7 +87,7 @@ class Comparison:
         systems = {}
         for name, values in self.values.items():
             figures: dict[str, object] = {"signatures": [x.signature for x in self.systems[name]]}
-            columns = zip(self._cells(name), intervals(values), strict=True)
+            columns = zip(self._cells(name), levels(values), strict=True)
             for index, (cell, interval) in enumerate(columns):
                 figures[_SHOWN[index]] = {
                     "mean": round(interval.mean, 3),

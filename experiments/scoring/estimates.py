@@ -40,6 +40,11 @@ def intervals(
     return [Interval(*each, covers_seeds=freedom is not None) for each in columns]
 
 
+def levels(values: Values, most: float = 100) -> list[Interval]:
+    """`intervals` of a quantity from 0 to `most`, which those of a few seeds could overstep."""
+    return [x._replace(low=max(x.low, 0.0), high=min(x.high, most)) for x in intervals(values)]
+
+
 def p_values(ahead: Values, behind: Values) -> NDArray[np.float64]:
     """For each column, the two-sided t-test of no difference, with the variance of `intervals`."""
     # A side with one seed may be a baseline that has none, so it borrows no variance.

@@ -73,14 +73,14 @@ def lookup_answers(results: Results, variant: str) -> Values:
     return 100 * results.of(variant, "lookup")["answer"]
 
 
-def reliance(results: Results, variant: str = "deats") -> Values:
+def reliance(results: Results, variant: str = "deats") -> Interval:
     """What another article's h^s_m adds to the loss."""
     likelihood = results.of(variant, "likelihood")
-    return likelihood["loss_swapped"] - likelihood["loss"]
+    return intervals(likelihood["loss_swapped"] - likelihood["loss"])[0]
 
 
 def is_live(results: Results, variant: str = "deats") -> bool:
-    cost = intervals(reliance(results, variant))[0]
+    cost = reliance(results, variant)
     return cost.low > 0 and cost.mean >= LEAST_LIVE
 
 
@@ -137,7 +137,7 @@ def _if_live(
     """A claim about the secondary encoder cannot be tested on a model that ignores it."""
     if is_live(results, variant):
         return compare(results)
-    cost = reliance(results, variant).mean()
+    cost = reliance(results, variant).mean
     reason = f"the secondary encoder is inert: another article's h^s_m costs {cost:.3f} a token"
     evidence = Evidence([], 0)
     with contextlib.suppress(Missing):

@@ -7,16 +7,19 @@ from typing import NamedTuple
 import matplotlib.figure
 
 from experiments.reproduce.report.results import Missing
-from experiments.scoring.estimates import Interval, Values, intervals
+from experiments.scoring.estimates import Interval, Values, levels
 from experiments.tables import Cell, Table
 
 
 def measured(
-    values: Callable[[], Values], quoted: Sequence[float | None] = (None,) * 3, style: str = ".2f"
+    values: Callable[[], Values],
+    quoted: Sequence[float | None] = (None,) * 3,
+    style: str = ".2f",
+    most: float = 100,
 ) -> list[Cell]:
     """A cell for each column of `values()`, or else the reason why they are missing."""
     try:
-        pairs = zip(intervals(values()), quoted, strict=True)
+        pairs = zip(levels(values(), most), quoted, strict=True)
     except Missing as missing:
         return [Cell(None, theirs, missing.state, style) for theirs in quoted]
     return [Cell(ours, theirs, style=style) for ours, theirs in pairs]

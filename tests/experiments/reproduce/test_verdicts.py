@@ -14,7 +14,7 @@ from experiments.reproduce.report.verdicts import (
     UNRESOLVED,
 )
 from experiments.reproduce.variants import TABLE_IV, TABLE_VI
-from experiments.scoring.estimates import intervals
+from experiments.scoring.estimates import intervals, levels
 
 
 def verdict(made_up, words):
@@ -35,8 +35,8 @@ def controls(made_up, oracle=2.8, lookup=0.9):
 
 
 def with_and_without(made_up, *seeds):
-    for seed, levels in enumerate(seeds):
-        for variant, level in zip(("deats", "no-dem"), levels, strict=True):
+    for seed, pair in enumerate(seeds):
+        for variant, level in zip(("deats", "no-dem"), pair, strict=True):
             made_up.scored(made_up.study.on_test(variant, seed), level)
     return verdict(made_up, "Dual encoding")
 
@@ -80,6 +80,14 @@ def test_a_variant_with_one_seed_borrows_the_spread_and_none_may_write_much_unk(
     assert verdict(made_up, "RAM").word == CONTRADICTED
     made_up.scored(made_up.study.on_test("no-pm"), 20, unknown=6)
     assert verdict(made_up, "RAM") == (NOT_TESTABLE, "15% of what DEATS w/o PM writes is UNK")
+    assert says(made_up, "the pointer by -15.0") and says(made_up, "15% of what the model writes")
+
+
+def test_the_findings_set_learned_importance_beside_a_constant_one(made_up):
+    made_up.likelihood("deats", 3)
+    assert not says(made_up, "constant α")
+    made_up.likelihood("constant-alpha", 3.25)
+    assert says(made_up, "Learning α changes the loss by -0.250")
 
 
 def test_the_findings_say_when_an_interval_leaves_out_the_seeds(made_up):
@@ -142,3 +150,10 @@ def test_intervals_cover_the_truth_when_seeds_and_articles_both_vary():
     assert 0.92 < np.mean([each.low < 0 < each.high for each in found]) < 0.98
     alone = intervals(scores()[:1], scores()[:1])
     assert not alone[0].covers_seeds and np.mean([x.low < 0 < x.high for x in alone]) < 0.9
+
+
+def test_the_interval_of_a_score_stays_among_the_values_that_it_can_take():
+    two_seeds = np.array([[1, 50, 97], [3, 51, 99]])[:, None] * np.ones((1, 40, 1))
+    small, middle, large = intervals(two_seeds)
+    assert small.low < 0 and large.high > 100
+    assert levels(two_seeds) == [small._replace(low=0), middle, large._replace(high=100)]

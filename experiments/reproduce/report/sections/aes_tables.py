@@ -14,7 +14,7 @@ from experiments.reproduce.report import published
 from experiments.reproduce.report.exhibits import Exhibit, Section, canvas, measured, plotted
 from experiments.reproduce.report.results import Missing, Results
 from experiments.reproduce.variants import AES_BYTE_LIMITS, EXTRACTIVE
-from experiments.scoring.estimates import Values, intervals
+from experiments.scoring.estimates import Values, levels
 from experiments.tables import Cell, Table, TableRow
 
 SYSTEMS = {"lead": "LEAD"} | {name: variant.label for name, variant in EXTRACTIVE.items()}
@@ -154,7 +154,7 @@ def _lengths(results: Results) -> Table:
 def _draw_lengths(results: Results) -> matplotlib.figure.Figure:
     groups, systems = _by_length(results), [name for name in SYSTEMS if name != "uniform-aes"]
     curves = [  # each [length, measure, the fields of an `Interval`]
-        np.array([intervals(_recall(results, name, members)) for members in groups.values()])
+        np.array([levels(_recall(results, name, members)) for members in groups.values()])
         for name in systems
     ]
     figure, places = canvas(3.6), np.arange(len(groups))

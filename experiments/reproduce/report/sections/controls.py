@@ -1,5 +1,6 @@
 """The controls, which tell an idea that does nothing here from code that cannot learn it."""
 
+import math
 from functools import partial
 
 from experiments.reproduce import variants
@@ -23,15 +24,15 @@ def section(results: Results) -> Section:
 
 def _losses(results: Results) -> Table:
     def row(variant: str) -> TableRow:
-        loss = measured(partial(results.loss, variant), [None], ".3f")
+        loss = measured(partial(results.loss, variant), [None], ".3f", math.inf)
         if variant == "no-dem":
             return [VARIANTS[variant].label, *loss, Cell(), Cell(), Cell()]
         return [
             VARIANTS[variant].label,
             *loss,
             estimated(partial(claims.between, results.loss, variant, "no-dem"), style="+.3f"),
-            *measured(partial(claims.reliance, results, variant), [None], "+.3f"),
-            *measured(lambda: results.of(variant, "likelihood")["importance"], [None], ".4f"),
+            estimated(partial(claims.reliance, results, variant), style="+.3f"),
+            *measured(lambda: results.of(variant, "likelihood")["importance"], [None], ".4f", 1),
         ]
 
     header = ["Model", "Loss", "Less that without DEM", "Added by another's h^s_m", "Mean α"]

@@ -20,7 +20,7 @@ from experiments.reproduce.report.exhibits import (
 )
 from experiments.reproduce.report.results import Missing, Results
 from experiments.reproduce.variants import VARIANTS
-from experiments.scoring.estimates import Interval, Values, intervals
+from experiments.scoring.estimates import Interval, Values, intervals, levels
 from experiments.tables import Cell, Table, TableRow
 
 COLUMNS = ("ROUGE-1", "ROUGE-2", "ROUGE-L")
@@ -150,7 +150,7 @@ def _precision_and_recall(results: Results) -> Table:
 def _draw_lengths(results: Results) -> matplotlib.figure.Figure:
     lengths = variants.TABLE_IV
     curves = {  # each [K, measure, the fields of an `Interval`]
-        statistic: np.array([intervals(_at_length(results, k, statistic)) for k in lengths])
+        statistic: np.array([levels(_at_length(results, k, statistic)) for k in lengths])
         for statistic in ("precision", "recall")
     }
     figure, places = canvas(3.2), np.arange(len(lengths))

@@ -29,7 +29,8 @@ _METHOD = (
 
 def section(results: Results, found: Sequence[Finding]) -> Section:
     sentences = list(_scope(results))
-    for finding in (_scores, _coverage, _dual_encoding, _controls, _stages, _recipe, _extractors):
+    of_deats = _scores, _coverage, _ablations, _dual_encoding, _controls, _stages, _recipe
+    for finding in (*of_deats, _extractors):
         with contextlib.suppress(Missing):
             sentences.append(finding(results))
     rows: list[TableRow] = []
@@ -117,6 +118,18 @@ def _coverage(results: Results) -> str:
     )
 
 
+def _ablations(results: Results) -> str:
+    ram, pointer = (
+        Cell(claims.between(partial(claims.mean_f1, results), name, "deats"), style="+.2f")
+        for name in ("no-ram", "no-pm")
+    )
+    return (
+        f"Removing repetition avoidance changes mean ROUGE by {ram}, and removing the pointer by "
+        f"{pointer}. Without the pointer, {results.on_test('no-pm').unknown:.0f}% of what the "
+        "model writes is UNK."
+    )
+
+
 def _dual_encoding(results: Results) -> str:
     gain = claims.between(partial(claims.mean_f1, results), "deats", "no-dem")
     table = published.DEATS["table_5"]
@@ -133,8 +146,11 @@ def _controls(results: Results) -> str:
     with contextlib.suppress(Missing):
         sentences.append(
             "Giving the decoder another article's secondary encoding changes its loss by "
-            f"{claims.reliance(results).mean():+.3f} a token."
+            f"{claims.reliance(results).mean:+.3f} a token."
         )
+    with contextlib.suppress(Missing):
+        change = claims.between(results.loss, "deats", "constant-alpha").mean
+        sentences.append(f"Learning α changes the loss by {change:+.3f}, against a constant α.")
     with contextlib.suppress(Missing):
         change = claims.between(results.loss, "oracle-alpha", "no-dem").mean
         sentences.append(

@@ -1,5 +1,6 @@
 """How the models trained: their curves, the optimizers side by side, and the pilots."""
 
+import math
 from collections.abc import Iterable
 from functools import partial
 
@@ -19,7 +20,6 @@ from experiments.reproduce.report.results import Missing, Results
 from experiments.reproduce.report.sections.deats_tables import COLUMNS
 from experiments.reproduce.report.sections.repetition import REPETITION
 from experiments.reproduce.variants import VARIANTS
-from experiments.scoring.estimates import Values
 from experiments.tables import Cell, Table, TableRow
 
 _CURVES = {"likelihood_loss": "validation loss per token", "importance": "mean α"}
@@ -85,19 +85,16 @@ def _recipes(results: Results) -> Table:
 
 
 def _pilots(results: Results) -> Table:
-    def reliance(variant: str) -> Values:
-        return claims.reliance(results, variant)
-
     def row(name: str) -> TableRow:
         changes = VARIANTS[name].changes
         less = partial(claims.between, results.loss, name, "pilot-no-dem")
         return [
             VARIANTS[name].label,
-            *measured(partial(results.loss, name), [None], ".3f"),
+            *measured(partial(results.loss, name), [None], ".3f", math.inf),
             Cell() if name == "pilot-no-dem" else estimated(less, style="+.3f"),
             Cell()
             if "secondary_encoder" in changes
-            else measured(partial(reliance, name), [None], "+.3f")[0],
+            else estimated(partial(claims.reliance, results, name), style="+.3f"),
             *(
                 [Cell()] * 2
                 if "importance" in changes
