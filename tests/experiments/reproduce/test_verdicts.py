@@ -83,6 +83,15 @@ def test_a_variant_with_one_seed_borrows_the_spread_and_none_may_write_much_unk(
     assert says(made_up, "the pointer by -15.0") and says(made_up, "15% of what the model writes")
 
 
+@pytest.mark.parametrize("size", [None, 50_000])
+def test_the_findings_say_when_the_pointer_is_not_the_only_difference(making_up, tmp_path, size):
+    made_up = making_up(tmp_path, no_pointer_vocabulary_size=size)
+    for variant in ("deats", "no-ram", "no-pm"):
+        made_up.scored(made_up.study.on_test(variant), 30)
+    assert says(made_up, "removing the pointer")
+    assert says(made_up, "without the pointer know 50,000 words") == bool(size)
+
+
 def test_the_findings_set_learned_importance_beside_a_constant_one(made_up):
     made_up.likelihood("deats", 3)
     assert not says(made_up, "constant α")

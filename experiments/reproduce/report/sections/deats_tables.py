@@ -70,6 +70,17 @@ def _quoted_rows(table: dict[str, list[float]], ours: Iterable[str]) -> list[Tab
     ]
 
 
+def other_vocabulary(results: Results) -> Iterator[str]:
+    """A caveat, if the variants that cannot copy differ from DEATS in their vocabulary too."""
+    own = results.design.deats.vocabulary_size
+    without = [x for x in results.units if x.variant in ("no-pm", "no-pm-ram", "no-all")]
+    for size in {unit.settings.vocabulary_size for unit in without} - {own}:
+        yield (
+            f"The variants without the pointer know {size:,} words and the others {own:,}, so the "
+            "pointer is not all that sets them apart."
+        )
+
+
 def _unknown_words(results: Results, names: Iterable[str]) -> Iterator[str]:
     for name in names:
         with contextlib.suppress(Missing):
@@ -183,6 +194,7 @@ def _table_v(results: Results) -> Table:
         "C^d. C^d needs the secondary encoder, and so goes with DEM too. The last column is the "
         "paired difference in the mean of the three scores.",
         f"The paper's figures for {borrowed} are See et al.'s, digit for digit.",
+        *other_vocabulary(results),
         *_unknown_words(results, variants.TABLE_V),
     ]
     header = ["Variant", "Seeds", *COLUMNS, "Less DEATS"]

@@ -11,7 +11,7 @@ from experiments.reproduce.report import claims, published, verdicts
 from experiments.reproduce.report.claims import Finding
 from experiments.reproduce.report.exhibits import Section
 from experiments.reproduce.report.results import Missing, Results
-from experiments.reproduce.report.sections import setup
+from experiments.reproduce.report.sections import deats_tables, setup
 from experiments.scoring.estimates import intervals
 from experiments.tables import Cell, Table, TableRow
 
@@ -123,11 +123,12 @@ def _ablations(results: Results) -> str:
         Cell(claims.between(partial(claims.mean_f1, results), name, "deats"), style="+.2f")
         for name in ("no-ram", "no-pm")
     )
-    return (
+    sentences = (
         f"Removing repetition avoidance changes mean ROUGE by {ram}, and removing the pointer by "
         f"{pointer}. Without the pointer, {results.on_test('no-pm').unknown:.0f}% of what the "
         "model writes is UNK."
     )
+    return " ".join([sentences, *deats_tables.other_vocabulary(results)])
 
 
 def _dual_encoding(results: Results) -> str:
@@ -150,7 +151,7 @@ def _controls(results: Results) -> str:
         )
     with contextlib.suppress(Missing):
         change = claims.between(results.loss, "deats", "constant-alpha").mean
-        sentences.append(f"Learning α changes the loss by {change:+.3f}, against a constant α.")
+        sentences.append(f"Learning α changes the loss by {change:+z.3f}, against a constant α.")
     with contextlib.suppress(Missing):
         change = claims.between(results.loss, "oracle-alpha", "no-dem").mean
         sentences.append(
