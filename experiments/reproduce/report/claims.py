@@ -65,8 +65,9 @@ def between(
     return intervals(values_of(ahead), values_of(behind), peers)[0]
 
 
-def mean_f1(results: Results, variant: str) -> Values:
-    return results.on_test(variant).mean()
+def rouge_gain(results: Results, ahead: str, behind: str) -> Interval:
+    """One variant less another, in mean ROUGE F1 on the test set."""
+    return between(lambda variant: results.on_test(variant).mean(), ahead, behind)
 
 
 def lookup_answers(results: Results, variant: str) -> Values:
@@ -94,7 +95,7 @@ def _ablations(results: Results, *pairs: tuple[str, str]) -> Evidence:
     comparisons = [
         Comparison(
             f"{VARIANTS[ahead].label} less {VARIANTS[behind].label}",
-            between(partial(mean_f1, results), ahead, behind),
+            rouge_gain(results, ahead, behind),
             _quoted("table_5", [ahead], [behind]),
         )
         for ahead, behind in pairs

@@ -73,7 +73,8 @@ def _quoted_rows(table: dict[str, list[float]], ours: Iterable[str]) -> list[Tab
 def other_vocabulary(results: Results) -> Iterator[str]:
     """A caveat, if the variants that cannot copy differ from DEATS in their vocabulary too."""
     own = results.design.deats.vocabulary_size
-    without = [x for x in results.units if x.variant in ("no-pm", "no-pm-ram", "no-all")]
+    names = [name for name, variant in VARIANTS.items() if variant.base == "no-pointer"]
+    without = [unit for unit in results.units if unit.variant in names]
     for size in {unit.settings.vocabulary_size for unit in without} - {own}:
         yield (
             f"The variants without the pointer know {size:,} words and the others {own:,}, so the "
@@ -180,7 +181,7 @@ def _table_v(results: Results) -> Table:
 
     def row(variant: str) -> TableRow:
         theirs = float(np.mean(paper[variant]) - np.mean(paper["deats"]))
-        change = partial(claims.between, partial(claims.mean_f1, results), variant, "deats")
+        change = partial(claims.rouge_gain, results, variant, "deats")
         return [
             VARIANTS[variant].label,
             Cell(results.seeds(variant), style="d"),

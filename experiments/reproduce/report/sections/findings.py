@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 import numpy as np
 
@@ -111,7 +110,7 @@ def _scores(results: Results) -> str:
 def _coverage(results: Results) -> str:
     without, covered = (results.on_test(name) for name in ("no-coverage", "deats"))
     before, after = (each.repetition[..., 0].mean() for each in (without, covered))
-    gain = claims.between(partial(claims.mean_f1, results), "deats", "no-coverage")
+    gain = claims.rouge_gain(results, "deats", "no-coverage")
     return (
         f"Coverage takes DEATS's repeated trigrams from {before:.1f}% to {after:.1f}%, and changes "
         f"mean ROUGE by {Cell(gain, style='+.2f')}."
@@ -120,7 +119,7 @@ def _coverage(results: Results) -> str:
 
 def _ablations(results: Results) -> str:
     ram, pointer = (
-        Cell(claims.between(partial(claims.mean_f1, results), name, "deats"), style="+.2f")
+        Cell(claims.rouge_gain(results, name, "deats"), style="+.2f")
         for name in ("no-ram", "no-pm")
     )
     sentences = (
@@ -132,7 +131,7 @@ def _ablations(results: Results) -> str:
 
 
 def _dual_encoding(results: Results) -> str:
-    gain = claims.between(partial(claims.mean_f1, results), "deats", "no-dem")
+    gain = claims.rouge_gain(results, "deats", "no-dem")
     table = published.DEATS["table_5"]
     single = max(results.seeds("deats"), results.seeds("no-dem")) == 1
     caveat = ", with one seed, so the interval covers only the choice of articles" * single
