@@ -79,7 +79,16 @@ class MadeUp:
         store.save(tasks.looking_up(run).record, answer=self.noisy(level, 50, 0.01))
 
     def scored(
-        self, decoding, level, *, precision=None, recall=None, repeated=5, empty=0.0, unknown=0
+        self,
+        decoding,
+        level,
+        *,
+        precision=None,
+        recall=None,
+        repeated=5,
+        empty=0.0,
+        unknown=0,
+        tokens=40,
     ):
         """Scores that average `level`, over each article's difficulty, which systems share."""
         if isinstance(decoding.system, Run) and not decoding.system.outcome.exists():
@@ -93,7 +102,7 @@ class MadeUp:
             decoding.scores,
             rouge=np.broadcast_to((levels + spread[:, None, None]) / 100, shape),
             signature="scorer:made-up",
-            tokens=np.full(len(rows), 40),
+            tokens=np.full(len(rows), tokens),
             unknown=np.full(len(rows), unknown),
             empty=np.arange(len(rows)) < empty * len(rows),
             repeated_trigrams=(repeated + noise - noise.mean()) / 100,

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from data_pipeline import Corpus
 from experiments.reproduce import report, units, variants
 from experiments.reproduce.report.results import Results
-from experiments.reproduce.report.sections import aes_tables, deats_tables
+from experiments.reproduce.report.sections import aes_tables, deats_tables, repetition
 from experiments.reproduce.study import Study
 from experiments.reproduce.work import packing, plan
 from experiments.reproduce.work.decodings import DecodingJob
@@ -63,6 +63,13 @@ def test_what_diverged_is_empty_or_was_not_run_has_no_figure(out):
     page = (out / "report.html").read_text("utf-8")
     assert "50% of the test summaries of no-all-seed0 are empty" in page
     assert "flagged: its validation loss diverged, to inf" in page and "no --duc was given" in page
+
+
+def test_a_length_is_not_held_to_100_as_a_percentage_is(made_up):
+    made_up.scored(made_up.study.at_length(20), 35, tokens=150)
+    _, by_length, by_variant = repetition.section(made_up.results()).exhibits
+    for row in by_length.rows[variants.TABLE_IV.index(20)], by_variant.rows[0]:
+        assert row[-1].value == Interval(150, 150, 150)
 
 
 def test_samples_of_100_swing_as_their_standard_error_says(out):

@@ -1,5 +1,7 @@
 """What coverage does to the scores, and how often summaries repeat themselves."""
 
+import math
+from collections.abc import Callable
 from functools import partial
 
 from experiments.reproduce import variants
@@ -8,7 +10,7 @@ from experiments.reproduce.report.results import Results
 from experiments.reproduce.report.sections.deats_tables import COLUMNS, f1, how_swept
 from experiments.reproduce.variants import VARIANTS
 from experiments.scoring.estimates import Values
-from experiments.tables import Table, TableRow
+from experiments.tables import Cell, Table, TableRow
 
 REPETITION = ("Repeated trigrams, %", "Summaries that repeat a sentence, %", "Tokens")
 
@@ -20,6 +22,14 @@ def section(results: Results) -> Section:
 
 def on_test(results: Results, variant: str) -> Values:
     return results.on_test(variant).repetition
+
+
+def _cells(repetition: Callable[[], Values]) -> list[Cell]:
+    """Two percentages, and a length, which has no ceiling."""
+    return [
+        *measured(lambda: repetition()[..., :2], [None] * 2),
+        *measured(lambda: repetition()[..., 2], [None], most=math.inf),
+    ]
 
 
 def _coverage(results: Results) -> Table:
@@ -47,7 +57,7 @@ def _by_length(results: Results) -> Table:
 
     lengths = {"deats": variants.TABLE_IV, "no-coverage": sorted(variants.TABLE_VI)}
     rows: list[TableRow] = [
-        [VARIANTS[variant].label, str(k), *measured(partial(repetition, variant, k))]
+        [VARIANTS[variant].label, str(k), *_cells(partial(repetition, variant, k))]
         for variant in lengths
         for k in lengths[variant]
     ]
@@ -57,7 +67,7 @@ def _by_length(results: Results) -> Table:
 
 def _by_variant(results: Results) -> Table:
     rows: list[TableRow] = [
-        [VARIANTS[variant].label, *measured(partial(on_test, results, variant))]
+        [VARIANTS[variant].label, *_cells(partial(on_test, results, variant))]
         for variant in variants.TABLE_V
     ]
     title, notes = "Repetition of each variant", ["On the articles of Table V."]
