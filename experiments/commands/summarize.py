@@ -90,7 +90,7 @@ class _Job:
             if isinstance(item, RowError):
                 line = summary_output.json_line(item.id, [], file, error=cli.with_flags(str(item)))
             else:
-                self._warn_if_unread(item, summary := next(summaries))
+                self._warn_if_lacking(item, summary := next(summaries))
                 line = _written(item, summary, self._values, named, file)
             print(line, file=file)
         file.flush()
@@ -108,9 +108,11 @@ class _Job:
     def _file(self) -> TextIO:
         return self._stack.enter_context(summary_output.opened(self._values.out, growing=True))
 
-    def _warn_if_unread(self, document: Document, summary: Summary) -> None:
+    def _warn_if_lacking(self, document: Document, summary: Summary) -> None:
         if not summary.tokens_in_source:
             _warn(f"{document.id} is empty, and so is its summary")
+        elif not summary.sentences:
+            _warn(f"{document.id}: the model wrote no words, so the summary is empty")
         elif summary.tokens_read < summary.tokens_in_source and not self._values.select:
             read = f"{summary.tokens_read:,} of its {summary.tokens_in_source:,} tokens"
             advice = _ADVICE if models.is_abstractive(self._model[0]) else ""

@@ -5,6 +5,9 @@ import sys
 
 import pytest
 
+from data_pipeline import Summary
+from experiments.commands import summarize
+
 STORY = "José paid €5. It was\nraining. The bus left. Nobody ran."
 LEAD = "José paid €5. It was raining. The bus left."
 
@@ -41,6 +44,13 @@ def test_a_corpus_gives_a_row_for_each_row_and_an_empty_one_a_warning(cli, tmp_p
         | dict.fromkeys(["tokens_read", "tokens_in_source"], 6 if row["article"] else 0)
         for row in rows
     ]
+
+
+def test_a_model_that_writes_no_words_gets_a_warning(cli, story, monkeypatch):
+    monkeypatch.setattr(summarize, "_summaries", lambda *_: [Summary((), 16, 16)])
+    status, output, error = cli("summarize", "--model=lead", story)
+    assert (status, output) == (0, "\n")
+    assert error.endswith("story.txt: the model wrote no words, so the summary is empty\n")
 
 
 @pytest.mark.parametrize(
