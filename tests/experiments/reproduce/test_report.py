@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from data_pipeline import Corpus
 from experiments.reproduce import report, units, variants
 from experiments.reproduce.report.results import Results
-from experiments.reproduce.report.sections import aes_tables, deats_tables, repetition
+from experiments.reproduce.report.sections import aes_tables, deats_tables, repetition, training
 from experiments.reproduce.study import Study
 from experiments.reproduce.work import packing, plan
 from experiments.reproduce.work.decodings import DecodingJob
@@ -63,6 +63,15 @@ def test_what_diverged_is_empty_or_was_not_run_has_no_figure(out):
     page = (out / "report.html").read_text("utf-8")
     assert "50% of the test summaries of no-all-seed0 are empty" in page
     assert "flagged: its validation loss diverged, to inf" in page and "no --duc was given" in page
+
+
+@pytest.mark.parametrize("empty", [0, 0.9])
+def test_a_paper_preset_that_writes_no_words_yet_has_its_score_in_a_note(made_up, empty):
+    study = made_up.study
+    made_up.scored(DecodingJob(study.run("paper-preset"), study.sample), 12, empty=empty)
+    recipes = training.section(made_up.results()).exhibits[1]
+    assert (recipes.rows[-1][2].value is None) == bool(empty)
+    assert recipes.notes[-1].endswith("it scores 12.00 / 12.00 / 12.00.") == bool(empty)
 
 
 def test_a_length_is_not_held_to_100_as_a_percentage_is(made_up):

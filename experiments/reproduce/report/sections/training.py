@@ -1,7 +1,7 @@
 """How the models trained: their curves, the optimizers side by side, and the pilots."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import matplotlib.figure
@@ -16,7 +16,7 @@ from experiments.reproduce.report.exhibits import (
     measured,
     plotted,
 )
-from experiments.reproduce.report.results import Missing, Results
+from experiments.reproduce.report.results import Missing, Result, Results, flag
 from experiments.reproduce.report.sections.deats_tables import COLUMNS
 from experiments.reproduce.report.sections.repetition import REPETITION
 from experiments.reproduce.variants import VARIANTS
@@ -65,6 +65,17 @@ def _steps(results: Results, variant: str) -> Cell:
     return Cell(steps[0] if steps else None, style=",d")
 
 
+def _too_early(results: Results) -> Iterator[str]:
+    """The score of a paper preset that is flagged only because it writes no words yet."""
+    for unit in results.units:
+        if unit.variant == "paper-preset" and not unit.fault and (reason := flag(unit, "sample")):
+            scores = Result([unit.records["sample"]]).rouge().mean(axis=(0, 1))
+            yield (
+                f"The paper preset has not yet learned to write: {reason}. With those counted as "
+                f"zero, it scores {' / '.join(f'{score:.2f}' for score in scores)}."
+            )
+
+
 def _recipes(results: Results) -> Table:
     rows: list[TableRow] = [
         [
@@ -78,7 +89,8 @@ def _recipes(results: Results) -> Table:
         "The first three are DEATS at the study's size, with a third of its steps and whole "
         "sources throughout. Adagrad has the paper's rate of 0.15, accumulator of 0.1 and "
         "clipping at 5. The last is the unchanged paper preset, stopped long before it converges "
-        "and before coverage comes on, and scored on at most 1,000 test articles."
+        "and before coverage comes on, and scored on at most 1,000 test articles.",
+        *_too_early(results),
     ]
     header = ["Recipe", "Steps", *COLUMNS, REPETITION[0]]
     return Table("recipes", "ROUGE F1 of other recipes", header, rows, notes)
