@@ -12,7 +12,7 @@ PUBLIC := deats deats.layers aes aes.layers experiments experiments.scoring data
 
 demo: $(READY)
 	$(BIN)/deats train --preset=tiny --data=demo --run=runs/demo
-	$(BIN)/deats evaluate --model=runs/demo --data=demo
+	$(BIN)/deats evaluate --model=runs/demo --data=demo --min_length=10
 	$(BIN)/deats summarize examples/article.txt
 
 test: $(READY)

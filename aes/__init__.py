@@ -9,11 +9,10 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from aes.baselines import Lead, Oracle
-from aes.extract import Extract
 from aes.reading import Reading
-from aes.selection import Selection
-from aes.settings import PRESETS, Settings
+from aes.settings import PRESETS, Selection, Settings
 from data_pipeline import __version__ as __version__
+from data_pipeline.documents import Extract
 from data_pipeline.modeling import model_files
 
 if TYPE_CHECKING:

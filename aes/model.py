@@ -1,7 +1,8 @@
 """Uni-AES, Bi-AES and NN-SE: the layers put together (Fig. 1), and their loss (Eq. 13)."""
 
 import functools
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
 
 import keras
 import numpy as np
@@ -9,26 +10,21 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from aes import layers
-from aes.extract import Extract
-from aes.reader import Reader
-from aes.reading import Reading
-from aes.selection import Selection, select
-from aes.settings import Settings
-from data_pipeline.batches import Order, SentenceBatch, sentence_batches
-from data_pipeline.content.chances import ContentModel
-from data_pipeline.content.news import news_chances
+from aes.rater import WindowRater
+from aes.reading import Reading, training_start
+from aes.settings import Selection, Settings
+from data_pipeline.batches import Order, SentenceBatch, in_turn, sentence_batches
 from data_pipeline.corpus import Split
+from data_pipeline.documents import Summary
 from data_pipeline.errors import UserError
 from data_pipeline.labels import labelled
-from data_pipeline.modeling import model_files
+from data_pipeline.modeling.base import Model
 from data_pipeline.modeling.compiling import under_xla
 from data_pipeline.modeling.initial_weights import initialize
-from data_pipeline.modeling.inputs import Texts
-from data_pipeline.modeling.sections import summaries
-from data_pipeline.text import Text
+from data_pipeline.summarizing import pipeline, reading
+from data_pipeline.summarizing.reading import Texts
 from data_pipeline.vocabulary import PAD, UNK, Vocabulary
 
-_PARTS = ("sentence_encoder", "document_encoder", "extractor")
 _GOLD_UNTIL = 0.2  # the share of the steps after which NN-SE feeds back its own p alone
 
 
@@ -39,7 +35,7 @@ class Output(NamedTuple):
     attention: tf.Tensor  # [B, N, N], a^t_j
 
 
-class Extractive(keras.Model):
+class Extractive(Model):
     """What the three models share. Each names its document encoder and its extractor.
 
     Args:
@@ -48,6 +44,14 @@ class Extractive(keras.Model):
         sentence_encoder, document_encoder, extractor: Layers to use in place of the paper's,
             called alike. They keep their own initial weights.
     """
+
+    family, settings_type = "aes", Settings
+    parts: ClassVar = {
+        "document_encoder": {
+            "positions": "document_length",
+            "uniform_attention": "uniform_attention",
+        }
+    }
 
     def __init__(
         self,
@@ -59,8 +63,12 @@ class Extractive(keras.Model):
         extractor: keras.layers.Layer | None = None,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs)
-        self.settings, self.vocabulary, self.phase = settings, vocabulary, "main"
+        given = {
+            "sentence_encoder": sentence_encoder,
+            "document_encoder": document_encoder,
+            "extractor": extractor,
+        }
+        super().__init__(settings, vocabulary, given, **kwargs)
         self.sentence_encoder = sentence_encoder or layers.SentenceEncoder(
             len(vocabulary), settings.embedding_size, settings.filter_counts(), name="sentences"
         )
@@ -73,9 +81,7 @@ class Extractive(keras.Model):
         )
 
         self._build_layers()
-        given = sentence_encoder, document_encoder, extractor
-        self.replaced = [part for part, layer in zip(_PARTS, given, strict=True) if layer]
-        initialize([layer for layer in self.layers if layer not in given], settings)
+        initialize([layer for layer in self.layers if layer not in given.values()], settings)
 
     def _document_encoder(self, **arguments: Any) -> keras.layers.Layer:
         return layers.DocumentEncoder(
@@ -87,11 +93,13 @@ class Extractive(keras.Model):
     def _extractor(self, **arguments: Any) -> keras.layers.Layer:
         return layers.SentenceExtractor(**arguments)
 
-    def _build_layers(self) -> None:
-        """Traces one word through the layers, which gives each its weights."""
-        with tf.__internal__.FuncGraph("build").as_default():  # tf.function cannot mirror variables
-            self.call([[[UNK]]])
-        self.built = True
+    def _one_word(self) -> list[tuple[keras.Layer, tf.Tensor]]:
+        """Each layer, and what it gives for a document of one word."""
+        sentences = self.sentence_encoder(tf.constant([[[UNK]]]))
+        states, final, _ = self.document_encoder(sentences, tf.constant([[True]]))
+        scores = self.extractor(sentences, states, final)
+        layers = self.sentence_encoder, self.document_encoder, self.extractor
+        return list(zip(layers, (sentences, states, scores), strict=True))
 
     def call(self, words: tf.Tensor, training: bool = False, **feedback: tf.Tensor) -> Output:
         """Scores the sentences whose ids are `words` `[B, N, L]`, padded with `PAD`."""
@@ -121,9 +129,6 @@ class Extractive(keras.Model):
         """What the extractor may see of the labels."""
         return {}
 
-    def phases(self) -> dict[str, float]:
-        return {"main": 0.0}
-
     @property
     def word_table(self) -> keras.Variable:
         """The embeddings `[V, E]`."""
@@ -133,48 +138,36 @@ class Extractive(keras.Model):
         """What batches are sorted by: the number of sentences."""
         return labelled(rows).sentence_counts
 
-    def batches(self, rows: Split, order: Order) -> tf.data.Dataset:
+    def batches(self, rows: Split, order: Order | None = None) -> tf.data.Dataset:
+        """A `SentenceBatch` for each entry of `order`; by default, for all the rows in turn."""
+        order = in_turn(rows, self.settings.batch_size) if order is None else order
         lengths = self.settings.document_length, self.settings.sentence_length
-        return sentence_batches(labelled(rows), order, self.vocabulary, *lengths)
+        start_of = functools.partial(training_start, length=self.settings.document_length)
+        return sentence_batches(labelled(rows), order, self.vocabulary, *lengths, start_of)
 
     # Using it.
 
     def read(self, texts: Texts) -> list[Reading]:
         """For each text, every sentence's probability and the attention between its sentences."""
-        return list(self._reader(texts))
+        groups = reading.read(texts, reading.in_sentences, self.vocabulary)
+        return [each for group in groups for each in self._rater("float32").read(group)]
 
-    def summarize(self, texts: Texts, selector: Any = None, **options: Any) -> list[Extract]:
-        """An extract of each text. `aes.Selection` lists the options.
+    def summarize(self, texts: Texts, **options: Any) -> list[Summary]:
+        """An `aes.Extract` of each text. `aes.Selection` lists the options.
 
         `selector` is a content selector to use in place of the shipped one.
         """
-        if not isinstance(selector, ContentModel | None):
-            raise UserError(f"the selector is a {type(selector).__name__}: expected a content one")
-        stored = self.settings.content_selection or selector is not None
-        selection = Selection(content_selection=stored).replace(**options)
-        selects = selection.content_selection and not selection.argmax
-
-        def extracts(group: list[Text]) -> list[Extract]:
-            found = news_chances(group if selects else [], selector, selection)
-            readings = self._reader.read(group, selection.precision)
-            return [select(each, selection, found.get(each.text)) for each in readings]
-
-        return list(summaries(extracts, texts, selection, self.vocabulary))
+        recipe = Selection.of(self.settings, **options)
+        if recipe.rater:
+            raise UserError("`select` names an extractor, as the model is: expected a selector")
+        rater = self._rater(recipe.precision)
+        return [x.summary for x in pipeline.summarize(texts, recipe, self.vocabulary, rater=rater)]
 
     @functools.cached_property
-    def _reader(self) -> Reader:
-        return Reader(self.call, self.vocabulary, self.settings)
-
-    def get_config(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            **model_files.describe("aes", self.settings, self.vocabulary),
-            **{part: getattr(self, part) for part in self.replaced},
-        }
-
-    @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Self:
-        return cls(**model_files.arguments(keras.saving.deserialize_keras_object(config), Settings))
+    def _rater(self) -> Callable[[str], WindowRater]:
+        """The rater at each precision."""
+        arguments = self.call, self.vocabulary, self.settings
+        return functools.cache(functools.partial(WindowRater, *arguments))
 
 
 @keras.saving.register_keras_serializable("aes")

@@ -32,6 +32,12 @@ def windows(count: int, length: int) -> Iterator[Window]:
         first = end
 
 
+def training_start(labels: list[int], length: int) -> int:
+    """Where the first window with a positive label starts. One without any teaches nothing."""
+    found = (each for each in windows(len(labels), length) if any(labels[each.first : each.end]))
+    return next((window.start for window in found), 0)
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Reading:
     """What a model made of the n sentences of a text.

@@ -3,13 +3,14 @@
 import dataclasses
 import re
 
-from data_pipeline.content.settings import Selecting
+from data_pipeline.content.settings import SelectorSwitch
 from data_pipeline.errors import UserError
-from data_pipeline.modeling.settings import TrainingSettings, setting
+from data_pipeline.modeling.settings import Computing, TrainingSettings, setting
+from data_pipeline.summarizing.recipe import Recipe
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Settings(Selecting, TrainingSettings):
+class Settings(SelectorSwitch, TrainingSettings):
     """Everything that defines an extractive model: how it is built and trained."""
 
     embedding_size: int = setting(50, "size of a word's vector", minimum=1)
@@ -28,6 +29,13 @@ class Settings(Selecting, TrainingSettings):
 
     def filter_counts(self) -> list[int]:
         return [int(count) for count in self.filters.split(",")]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Selection(Computing, SelectorSwitch, Recipe):
+    """The options of an extractive model's `summarize`."""
+
+    argmax: bool = setting(False, "extract the sentences likelier than not (AES's Eq. 14)")
 
 
 _PAPER = Settings(steps=90_000, batch_size=20, dropout=0.5, validate_every=4500, patience=3)

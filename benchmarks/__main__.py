@@ -14,7 +14,7 @@ from pathlib import Path
 
 from absl import flags
 
-from benchmarks import comparisons, faithfulness, table, training
+from benchmarks import comparisons, table, training
 from benchmarks.bench import Bench
 from benchmarks.processes import Failure
 from data_pipeline.errors import UserError
@@ -26,8 +26,11 @@ COMPARISONS = {
     "training-plain": training.without_coverage,
     "training-shuffled": training.shuffled,
     "training-study": training.at_the_studys_size,
+    "training-shortlist": training.shortlisted,
+    "output-layer": training.output_layer,
     "compiled": training.compiled_step,
     "search": comparisons.beam_search,
+    "search-shortlist": comparisons.shortlisted_search,
     "abstracts": comparisons.abstracts,
     "aes-training": training.extractive,
     "extracts": comparisons.extracts,
@@ -35,14 +38,12 @@ COMPARISONS = {
     "prepare": comparisons.prepare,
     "start": comparisons.cold_start,
     "steps": training.steady_steps,
-    "entailment": faithfulness.entailment,
 }
-_BY_DEFAULT = [name for name in COMPARISONS if name != "entailment"]  # it downloads 1.6 GB
 
 
 def define_flags(values: flags.FlagValues) -> None:
     data_flags.define(values)
-    flags.DEFINE_list("only", _BY_DEFAULT, "The comparisons to run.", flag_values=values)
+    flags.DEFINE_list("only", list(COMPARISONS), "The comparisons to run.", flag_values=values)
     flags.DEFINE_string(
         "peers", None, "The folder of the peers' venv; else in the cache.", flag_values=values
     )

@@ -17,6 +17,7 @@ from data_pipeline.corpus import Corpus, Row, Split
 from data_pipeline.errors import UserError
 from data_pipeline.vocabulary import STOP, Vocabulary
 
+SHORTLIST: dict[str, Any] = {"shortlist": 5000}
 _POOL = 50  # batches that are sorted together, as in training
 
 Result = dict[str, Any]  # a worker's, with its `peak` memory

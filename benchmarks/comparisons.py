@@ -9,7 +9,7 @@ from pathlib import Path
 
 import deats
 from benchmarks import processes
-from benchmarks.bench import Bench, Result, article_of, rate_of
+from benchmarks.bench import SHORTLIST, Bench, Result, article_of, rate_of
 from benchmarks.table import Figure, Measurement, versus
 from experiments.evaluation import summaries as evaluation
 from experiments.scoring import pyrouge_bridge
@@ -29,6 +29,16 @@ def beam_search(bench: Bench) -> Iterator[Measurement]:
     yield versus(
         work, rate_of(len(articles), ours), peer, rate_of(len(articles), theirs), minimum=3.3
     )
+
+
+def shortlisted_search(bench: Bench) -> Iterator[Measurement]:
+    articles = [" ".join(article_of(row)) for row in bench.sample("test", bench.count(32))]
+    job = {"words": bench.words(_DEATS.vocabulary_size), "repeats": bench.repeats, **_SEARCH}
+    ours, exact = (
+        rate_of(len(articles), bench.ours("summarizing.search", articles=articles, **job, **x))
+        for x in (SHORTLIST, {})
+    )
+    yield versus("`paper` search with a shortlist", ours, "our exact search", exact, minimum=1.8)
 
 
 def abstracts(bench: Bench) -> Iterator[Measurement]:

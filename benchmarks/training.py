@@ -9,7 +9,7 @@ from typing import Any
 import aes
 import deats
 from benchmarks import flops
-from benchmarks.bench import Bench, Result, article_of, rate_of
+from benchmarks.bench import SHORTLIST, Bench, Result, article_of, rate_of
 from benchmarks.table import Figure, Measurement, versus
 from data_pipeline import corpus
 from data_pipeline.sampling import BatchOrder
@@ -42,9 +42,7 @@ def with_coverage(bench: Bench) -> Iterator[Measurement]:
     mixed = rate_of(len(longest), result)
     yield versus("the same in `mixed_bfloat16`", mixed, "OpenNMT-py under autocast", theirs)
     yield _peak(result, "with the longest batch")
-    precisions = ["mixed_bfloat16", "float32"]
-    turns = _deats(bench, batches, bench.repeats * batches, "in_turn", precisions=precisions)
-    mixed, plain = (rate_of(len(longest), {"seconds": turns[p], "peak": None}) for p in precisions)
+    mixed, plain = _in_turn(bench, batches, {"precision": "mixed_bfloat16"})
     yield versus("the same, in turn with float32", mixed, "our float32", plain, minimum=1.35)
 
 
@@ -53,6 +51,23 @@ def without_coverage(bench: Bench) -> Iterator[Measurement]:
     theirs = _opennmt(bench, batches, coverage=False)
     ours = rate_of(len(batches[0]), _deats(bench, batches, batches, phase="main"))
     yield versus("`paper` training, coverage off", ours, "OpenNMT-py", theirs)
+
+
+def shortlisted(bench: Bench) -> Iterator[Measurement]:
+    *batches, longest = _short_to_long(bench, _DEATS)
+    ours, exact = _in_turn(bench, batches, SHORTLIST)
+    yield versus("`paper` training with a shortlist", ours, "our exact step", exact, minimum=2)
+    own, whole = (_deats(bench, [longest], [longest], **x)["peak"] for x in (SHORTLIST, {}))
+    beside = f"our exact step: {whole:.2f} GB"
+    yield Measurement("the same, peak memory", "", beside, own, "{:.2f} GB", maximum=whole)
+
+
+def output_layer(bench: Bench) -> Iterator[Measurement]:
+    """Four fifths of a step's arithmetic, with summaries of 55 tokens."""
+    shape = {"size": 3 * _DEATS.hidden_size, "words": bench.count(_DEATS.vocabulary_size)}
+    rates = bench.ours("matrices.output_layer", rows=55 * bench.count(_DEATS.batch_size), **shape)
+    ours, theirs = (Figure(rates[name], "GFLOP/s") for name in ("TensorFlow", "NumPy"))
+    yield versus("TensorFlow's products at the output layer's shape", ours, "NumPy", theirs)
 
 
 def shuffled(bench: Bench) -> Iterator[Measurement]:
@@ -178,6 +193,12 @@ def _deats(
         timed=timed,
         **changes,
     )
+
+
+def _in_turn(bench: Bench, batches: Batches, changes: dict[str, Any]) -> list[Figure]:
+    """The rates with these `changes` to the settings, and without."""
+    turns = _deats(bench, batches, bench.repeats * batches, "in_turn", variants=[changes, {}])
+    return [rate_of(len(batches[0]), {"seconds": x, "peak": None}) for x in turns["seconds"]]
 
 
 def _opennmt(bench: Bench, batches: Batches, **switches: bool) -> Figure:

@@ -19,4 +19,4 @@ __all__ = [
     "tokenize",
 ]
 
-__version__ = "0.1.0"  # of all four packages, which are installed together
+__version__ = "0.2.0"  # of all four packages, which are installed together

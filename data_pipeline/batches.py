@@ -1,6 +1,6 @@
 """Padded batches of ids, as `tf.data` datasets."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from data_pipeline.corpus import Row, Split
+from data_pipeline.errors import UserError
 from data_pipeline.text import Text
 from data_pipeline.vocabulary import PAD, STOP, Vocabulary
 
@@ -41,6 +42,13 @@ def pad(rows: Sequence[Sequence[int]], multiple: int = 1) -> NDArray[np.int32]:
     return padded
 
 
+def in_turn(rows: Split, size: int) -> list[NDArray[np.int64]]:
+    """The order that takes every row once, as they come, `size` at a time."""
+    if empty := len(rows) - len(rows.usable()):
+        raise UserError(f"{empty:,} of the rows lack an article or a summary: give rows.usable()")
+    return np.split(np.arange(len(rows)), range(size, len(rows), size))
+
+
 def dataset(
     build: Callable[[list[Row]], Any], spec: Any, rows: Split, order: Order
 ) -> tf.data.Dataset:
@@ -49,7 +57,10 @@ def dataset(
     def generate() -> Iterable[Any]:
         return (build([rows[index] for index in indexes]) for indexes in order)
 
-    return tf.data.Dataset.from_generator(generate, output_signature=spec).prefetch(2)
+    batches = tf.data.Dataset.from_generator(generate, output_signature=spec)
+    if isinstance(order, Sized):  # so that Keras knows how long an epoch is
+        batches = batches.apply(tf.data.experimental.assert_cardinality(len(order)))
+    return batches.prefetch(2)
 
 
 def pointer_batches(
@@ -104,21 +115,27 @@ def pad_documents(documents: Sequence[NDArray[np.int32]]) -> NDArray[np.int32]:
 
 
 def sentence_batches(
-    rows: Split, order: Order, vocabulary: Vocabulary, document_length: int, sentence_length: int
+    rows: Split,
+    order: Order,
+    vocabulary: Vocabulary,
+    document_length: int,
+    sentence_length: int,
+    start_of: Callable[[list[int]], int] = lambda labels: 0,
 ) -> tf.data.Dataset:
     """A `SentenceBatch` for each entry of `order`, rounded up and cut to the given lengths.
 
-    `rows` must have labels: `data_pipeline.labels.labelled` gives any rows theirs.
+    `rows` must have labels: `data_pipeline.labels.labelled` gives any rows theirs. `start_of`
+    gives the first sentence to take of an article with these labels.
     """
 
     def build(batch: list[Row]) -> SentenceBatch:
         documents, labels = [], []
         for row in batch:
             assert row.labels is not None, f"the row {row.id} has no labels"
-            documents.append(
-                sentence_ids(row.article, vocabulary, sentence_length, 0, document_length)
-            )
-            labels.append(row.labels[:document_length])
+            start = start_of(row.labels)
+            end = start + document_length
+            documents.append(sentence_ids(row.article, vocabulary, sentence_length, start, end))
+            labels.append(row.labels[start:end])
         words = pad_documents(documents)
         room = [(0, 0), (0, -words.shape[1] % DOCUMENT_STEP), (0, -words.shape[2] % SENTENCE_STEP)]
         return SentenceBatch(

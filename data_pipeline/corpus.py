@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from data_pipeline.errors import UserError, check_format
+from data_pipeline.files import read_record
 from data_pipeline.text import Text
 from data_pipeline.text.tokenizer import TOKENIZER_VERSION
 
@@ -39,10 +40,6 @@ CREATE TABLE texts (
 );
 CREATE TABLE words (publisher TEXT, word TEXT, count INTEGER);  -- of the training split
 """
-
-
-class MissingFile(UserError, FileNotFoundError):
-    """A prepared corpus lacks one of its two files."""
 
 
 @dataclass(frozen=True)
@@ -70,11 +67,8 @@ class Corpus:
         self.folder = Path(folder)
         for name in (MANIFEST, DATABASE):
             if not (self.folder / name).exists():
-                raise MissingFile(f"{self.folder / name} is missing: prepare the corpus again")
-        try:
-            self.manifest = dict(json.loads((self.folder / MANIFEST).read_bytes()))
-        except (RecursionError, TypeError, ValueError):
-            raise UserError(f"{self.folder / MANIFEST} is damaged: prepare it again") from None
+                raise UserError(f"{self.folder / name} is missing: prepare the corpus again")
+        self.manifest = read_record(self.folder / MANIFEST)
         check_format(f"the corpus {folder}", self.manifest.get("format"), FORMAT_VERSION)
         if not self.manifest.keys() >= MANIFEST_KEYS:
             raise UserError(f"{self.folder / MANIFEST} is damaged: prepare it again")

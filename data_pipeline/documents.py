@@ -42,12 +42,21 @@ class Source(NamedTuple):
     text: str
 
 
+class Alternative(NamedTuple):
+    """The summary that one of the search's best hypotheses gives."""
+
+    text: str
+    score: float  # of the hypothesis: its log-probability over its length to `length_penalty`
+    tokens: tuple[str, ...]  # of the hypothesis, before any editing
+
+
 @dataclass(frozen=True)
 class Summary:
     """A summary, and how many of its source's tokens the model read.
 
     `sections` has the same sentences under their headings, if `by_section` was asked for.
     `sources` has, for each sentence, those of the source that it came from.
+    `alternatives` has the best few summaries, this one first, if `n_best` was asked for.
     """
 
     sentences: tuple[str, ...]
@@ -55,7 +64,21 @@ class Summary:
     tokens_in_source: int
     sections: tuple[Section, ...] = field(default=(), kw_only=True)
     sources: tuple[tuple[Source, ...], ...] = field(default=(), kw_only=True, compare=False)
+    alternatives: tuple[Alternative, ...] = field(default=(), kw_only=True, compare=False)
 
     @property
     def text(self) -> str:
         return " ".join(self.sentences)
+
+
+@dataclass(frozen=True)
+class Extract(Summary):
+    """Sentences of the source, in its order and its own characters.
+
+    Attributes:
+        positions: Each one's place among the source's sentences, headings and rows, from 0.
+        probabilities: How the model rated each: in AES, p(y = 1) of Eq. 10; 1 in a baseline.
+    """
+
+    positions: tuple[int, ...]
+    probabilities: tuple[float, ...]

@@ -3,8 +3,9 @@
 import bz2
 import contextlib
 import gzip
+import io
+import itertools
 import json
-import logging
 import lzma
 import os
 import re
@@ -12,12 +13,12 @@ import tempfile
 import warnings
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import filelock
-from bs4 import UnicodeDammit
+from bs4.dammit import EncodingDetector
 
 from data_pipeline.errors import InputWarning, UserError
 
@@ -34,31 +35,50 @@ ZIP_DAMAGE = (
 
 _HARMLESS_BYTES = 10_000_000
 _BLOCK = 8_000_000
-_NAME_IT = "save it as UTF-8, or give `encoding`"
 _LINE = re.compile(r"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
+# A byte that is not UTF-8 is decoded as a lone surrogate, and then read as Windows-1252.
+_STRAY = re.compile("[\udc80-\udcff]")
+_AS_WINDOWS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "ignore") for byte in range(128, 256)}
+# Windows-1252 lacks these five bytes, and its languages have no four accented letters in a row.
+_NOT_WINDOWS = re.compile("[\udc81\udc8d\udc8f\udc90\udc9d]|[\udcc0-\udcff]{4}")
 
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # `decode` says it, with the file's name
+
+def decode(data: bytes, name: str, encoding: str | None = None, first_line: int = 1) -> str:
+    """The text in `data`, which came from `name`."""
+    return "".join(_decoded(io.BufferedReader(io.BytesIO(data)), name, encoding, first_line))
 
 
-def decode(data: bytes, name: str, encoding: str | None = None) -> str:
-    """The text in `data`, which came from `name`. Without an `encoding`, one is guessed."""
-    if not data:
-        return ""
-    if encoding:
-        text = data.decode(encoding, "replace").removeprefix("\ufeff")
-        doubt = "\ufffd" in text and f"has U+FFFD where it could not be read as {encoding}"
-    else:
-        decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
-        text, guess = decoded.unicode_markup or "", decoded.original_encoding
-        if decoded.contains_replacement_characters and "\0" not in text:
-            raise UserError(f"{name} has bytes of no known encoding: {_NAME_IT}")
-        sure = guess in ("utf-8", decoded.detector.sniffed_encoding)  # the latter from its mark
-        doubt = not sure and f"is not UTF-8, and was read as {guess}: if that is wrong, {_NAME_IT}"
-    if "\0" in text:
-        raise UserError(f"{name} is a binary file: expected text")
-    if doubt:
-        warnings.warn(f"{name} {doubt}", InputWarning, stacklevel=1)
-    return text
+def _decoded(file: Any, name: str, encoding: str | None, line: int = 1) -> Iterator[str]:
+    """Blocks of whole lines, in the encoding of a byte-order mark, or `encoding`, or UTF-8."""
+    mark = file.peek(4)[:4]
+    rest, marked = EncodingDetector.strip_byte_order_mark(mark.ljust(4, b" "))
+    file.read(4 - len(rest))
+    # Python refuses UTF-16 and UTF-32 that have no mark, unless it is told their byte order.
+    codec = marked or re.sub(r"(?i)^utf[-_]?(16|32)$", r"utf-\1-le", encoding or "utf-8")
+    errors = "surrogateescape" if codec == "utf-8" and not encoding else "replace"
+    warned = False
+
+    def place(found: re.Match[str]) -> str:
+        return f"{name} line {line - 1 + len(_LINE.findall(found.string, 0, found.end()))}"
+
+    with io.TextIOWrapper(file, codec, errors, newline="") as stream:
+        while block := stream.read(_BLOCK):
+            block += stream.readline(MAX_BYTES + 1)
+            check_size(len(block) - block.rfind("\n", 0, -1) - 1, f"a line of {name}")
+            if "\0" in block:
+                raise UserError(f"{name} is a binary file: expected text")
+            if found := _NOT_WINDOWS.search(block):
+                raise UserError(f"{place(found)} is not UTF-8 or Windows-1252: give `encoding`")
+            if found := _STRAY.search(block):
+                doubt = "is not UTF-8: read the stray bytes as Windows-1252 (`encoding` chooses)"
+                block = block.translate(_AS_WINDOWS)
+            elif found := re.search("\ufffd", block) if errors == "replace" else None:
+                doubt = f"has U+FFFD where it could not be read as {codec}: check `encoding`"
+            if found and not warned:
+                warned = True
+                warnings.warn(f"{place(found)} {doubt}", InputWarning, stacklevel=1)
+            line += block.count("\n")
+            yield block
 
 
 def read_text(path: Path, name: str | None = None, encoding: str | None = None) -> str:
@@ -83,23 +103,36 @@ def read_bytes(path: Path, name: str | None = None) -> bytes:
 
 
 def read_lines(path: Path, name: str | None = None, encoding: str | None = None) -> Iterator[str]:
-    """The lines of a file of any size, each with its LF, CRLF or CR.
-
-    It is decoded in blocks that end at a line feed, so UTF-16 must fit in one.
-    """
+    """The lines of a file of any size, each with its LF, CRLF or CR."""
     name = name or str(path)
     with opened(path, name) as file:
-        while block := file.read(_BLOCK):
-            rest = file.readline(MAX_BYTES + 1)
-            check_size(len(block) - block.rfind(b"\n") - 1 + len(rest), f"a line of {name}")
+        for block in _decoded(file, name, encoding):
             _check_expansion_so_far(file, path, name)
-            if rest and b"\0" in block:
-                raise UserError(f"{name} is a binary file, or UTF-16 over 8 MB: expected UTF-8")
-            yield from (line[0] for line in _LINE.finditer(decode(block + rest, name, encoding)))
+            yield from split_lines(block)
+
+
+def split_lines(text: str) -> Iterator[str]:
+    """Unlike `str.splitlines`, this leaves a form feed or U+2028 inside its line."""
+    return (line[0] for line in _LINE.finditer(text))
+
+
+def as_rows(lines: Iterable[str]) -> Iterator[str]:
+    """The rows of a file with a row a line. Where line feeds end them, a lone CR ends none."""
+    ahead, lines = itertools.tee(lines)
+    has_feeds = any(line.endswith("\n") for line, _ in itertools.pairwise(ahead))
+    del ahead  # or it would keep every line
+    parts = []
+    for line in lines:
+        parts.append(line)
+        if line.endswith("\n") or not has_feeds:
+            yield "".join(parts)
+            parts.clear()
+    if parts:
+        yield "".join(parts)
 
 
 @contextlib.contextmanager
-def opened(path: Path, name: str) -> Iterator[BinaryIO]:
+def opened(path: Path, name: str) -> Iterator[Any]:
     """A file's bytes, decompressed if its name says so."""
     try:
         with COMPRESSIONS.get(path.suffix.lower(), open)(path, "rb") as file:
@@ -116,7 +149,7 @@ def check_compressed(path: Path, name: str) -> None:
                 _check_expansion_so_far(file, path, name)
 
 
-def _check_expansion_so_far(file: BinaryIO, path: Path, name: str) -> None:
+def _check_expansion_so_far(file: Any, path: Path, name: str) -> None:
     if path.suffix.lower() in COMPRESSIONS:
         check_expansion(file.tell(), os.lseek(file.fileno(), 0, os.SEEK_CUR), name)
 

@@ -1,14 +1,17 @@
 """The words a model knows, with their ids and usual spellings."""
 
 import collections
+import itertools
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
-from data_pipeline.corpus import Split
+from data_pipeline.corpus import Corpus, Split
 from data_pipeline.text.sentences import is_cased
 
 PAD, UNK, START, STOP = range(4)
 RESERVED = ("[PAD]", "[UNK]", "[START]", "[STOP]")
+MIN_ARTICLES = 2
 _ROWS_FOR_SPELLINGS = 5000
 
 
@@ -27,14 +30,26 @@ class Vocabulary:
 
     @classmethod
     def from_corpus(
-        cls, rows: Split, size: int, publisher_weights: Mapping[str, float] | None = None
+        cls,
+        rows: Split,
+        size: int,
+        publisher_weights: Mapping[str, float] | None = None,
+        min_articles: int = MIN_ARTICLES,
     ) -> Self:
-        """The `size` most frequent tokens, reserved ones included, of the training split `rows`."""
+        """The `size` most frequent tokens, reserved ones included, of the training split `rows`.
+
+        A token must be in `min_articles` different articles or their summaries, since anyone who
+        is given a model can read its vocabulary.
+        """
         counts: dict[str, float] = collections.defaultdict(float)
         for publisher, word, count in rows.corpus.query("SELECT * FROM words"):
             if weight := publisher_weights.get(publisher) if publisher_weights else 1:
                 counts[word] += weight * count
-        return cls.from_words(sorted(counts, key=lambda word: (-counts[word], word)), size, rows)
+        words = sorted(counts, key=lambda word: (-counts[word], word))
+        if min_articles > 1:
+            articles = _article_counts(rows.corpus, words[:size], min_articles)
+            words = [word for word in words if articles[word] >= min_articles]
+        return cls.from_words(words, size, rows)
 
     @classmethod
     def from_words(cls, words: Sequence[str], size: int, rows: Split) -> Self:
@@ -76,3 +91,22 @@ class Vocabulary:
         """An article's extended vocabulary: ids from `len(self)` up for its unknown tokens."""
         unknown = dict.fromkeys(token for token in tokens if token not in self._ids)
         return {token: index for index, token in enumerate(unknown, len(self))}
+
+
+def _article_counts(corpus: Corpus, wanted: list[str], enough: int) -> collections.Counter[str]:
+    """How many training articles have each token, counted until all `wanted` have `enough`."""
+    counts: collections.Counter[str] = collections.Counter()
+    digests, lacking = set(), list(wanted)
+    for digest, tokens, summaries in corpus.query(
+        "SELECT digest, tokens, summary_tokens FROM rows JOIN texts USING (number) "
+        "WHERE split = 'train'"
+    ):
+        if digest not in digests:  # the copies of an article are one
+            digests.add(digest)
+            summary, *_ = json.loads(summaries) or [[]]
+            counts.update(set(itertools.chain(tokens.split(" "), *summary)))
+        while lacking and counts[lacking[-1]] >= enough:
+            lacking.pop()
+        if not lacking:
+            break
+    return counts

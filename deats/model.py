@@ -1,42 +1,37 @@
 """DEATS: the layers put together (Fig. 1)."""
 
-from typing import Any
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
 
 import keras
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
-from data_pipeline.batches import Order, PointerBatch, pointer_batches
+from data_pipeline.batches import Order, PointerBatch, in_turn, pointer_batches
 from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
 from data_pipeline.errors import UserError
-from data_pipeline.modeling import model_files
+from data_pipeline.modeling.base import Model
 from data_pipeline.modeling.initial_weights import initialize
-from data_pipeline.modeling.inputs import Texts
+from data_pipeline.summarizing import pipeline
+from data_pipeline.summarizing.reading import Texts
 from data_pipeline.vocabulary import PAD, UNK, Vocabulary
 from deats import layers
 from deats.decoding.explanation import Explanation, explain
 from deats.decoding.options import DecodingOptions
 from deats.decoding.search import Search
-from deats.decoding.summarizer import summarize
-from deats.decoding.teacher_forcing import teacher_force
+from deats.decoding.writer import DraftWriter
 from deats.loss import losses
+from deats.scoring import Score, score
 from deats.settings import Settings
+from deats.teacher_forcing import teacher_force
 from deats.tensors import Article, Output, Stage
-
-_PARTS = (
-    "primary_encoder",
-    "importance_weights",
-    "secondary_encoder",
-    "decoder",
-    "attention",
-    "pointer_generator",
-)
 
 
 @keras.saving.register_keras_serializable("deats")
-class Deats(keras.Model):
+class Deats(Model):
     """The dual-encoding abstractive summarizer.
 
     Args:
@@ -47,6 +42,13 @@ class Deats(keras.Model):
             pointer_generator: Layers to use in place of the paper's, with the same methods.
             They keep their own initial weights.
     """
+
+    family, settings_type = "deats", Settings
+    parts: ClassVar = {
+        "primary_encoder": {"units": "hidden_size"},
+        "decoder": {"units": "hidden_size", "secondary_into": "secondary_into"},
+        "pointer_generator": {"pointer": "pointer"},
+    }
 
     def __init__(
         self,
@@ -62,8 +64,15 @@ class Deats(keras.Model):
         pointer_generator: keras.layers.Layer | None = None,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs)
-        self.settings, self.vocabulary = settings, vocabulary
+        given = {
+            "primary_encoder": primary_encoder,
+            "importance_weights": importance_weights,
+            "secondary_encoder": secondary_encoder,
+            "decoder": decoder,
+            "attention": attention,
+            "pointer_generator": pointer_generator,
+        }
+        super().__init__(settings, vocabulary, given, **kwargs)
         self.phase = phase or next(iter(self.phases()))
         size, units, words = settings.hidden_size, settings.attention_size, len(vocabulary)
 
@@ -80,9 +89,9 @@ class Deats(keras.Model):
             self.secondary_encoder = secondary_encoder or layers.SecondaryEncoder(
                 size, name="secondary"
             )
-        self.decoder = decoder or layers.StagedDecoder(
-            size, secondary_into=settings.secondary_into, name="decoder"
-        )
+        self.decoder = decoder or layers.StagedDecoder(size, name="decoder")
+        if isinstance(self.decoder, layers.StagedDecoder):
+            self.decoder.secondary_into = settings.secondary_into
         self.attention = attention or layers.Attention(units, size, name="attention")
         self.pointer_generator = pointer_generator or layers.PointerGenerator(
             words,
@@ -96,10 +105,7 @@ class Deats(keras.Model):
 
         self._search = Search(self)
         self._build_layers()
-        given = [primary_encoder, importance_weights, secondary_encoder]
-        given += [decoder, attention, pointer_generator]
-        self.replaced = [part for part, layer in zip(_PARTS, given, strict=True) if layer]
-        self._initialize([layer for layer in self.layers if layer not in given])
+        self._initialize([layer for layer in self.layers if layer not in given.values()])
 
     def _initialize(self, own: list[keras.layers.Layer]) -> None:
         """Draws the weights of the layers in `own`, and then sets those that start otherwise."""
@@ -114,20 +120,26 @@ class Deats(keras.Model):
         if self.attention in own and settings.coverage_starts_at_zero:
             self.attention.w_c.assign(np.zeros(settings.attention_size))
 
-    def _build_layers(self) -> None:
-        """Traces one word through each layer, so that all have weights before any loop runs."""
-        with tf.__internal__.FuncGraph("build").as_default():  # tf.function cannot mirror variables
-            self._one_word()
-        self.built = True
-
-    def _one_word(self) -> None:
+    def _one_word(self) -> list[tuple[keras.Layer, tf.Tensor]]:
+        """Each layer, and what it gives for an article and a summary of one word."""
         ids = tf.constant([[UNK]])
         article = self.read(ids)
         state, word = article.encoding.final, self.feed(article, ids, ids)
         stage = self.reread(article, state[:, None], 0, ids)
         states = self.advance(word, state, stage.secondary[:, 0])
         attention = self.attention(article.memory, states, tf.zeros([1, 1, 1]))
-        self.predict_word(article, states, attention, word, stage.decoded)
+        prediction = self.predict_word(article, states, attention, word, stage.decoded)
+        self.dropout(keras.Input((None, word.shape[-1])))  # or `summary` has no shape for it
+        return [
+            (self.embedding, word),
+            (self.selective_read, word),
+            (self.primary_encoder, article.encoding.states),
+            (self.importance_weights, stage.importance),
+            (self.secondary_encoder, stage.secondary),
+            (self.decoder, states),
+            (self.attention, attention),
+            (self.pointer_generator, prediction.logits),
+        ]
 
     # The steps that teacher forcing and the search share.
 
@@ -209,14 +221,24 @@ class Deats(keras.Model):
         words: tf.Tensor,
         decoded: tf.Tensor,
         training: bool = False,
-        **only: tf.Tensor,
+        **part: Any,
     ) -> layers.Prediction:
         """The context vector (Eq. 6) and what follows from it (Eq. 10, 11); all `[B, T, ·]`."""
         context = attention @ article.encoding.states
         tied = tf.identity(self.word_table) if self.settings.tied_embeddings else None
         return self.pointer_generator(
-            states, context, words, decoded, tied, training=training, **only
+            states, context, words, decoded, tied, training=training, **part
         )
+
+    def shortlist(self, size: int, words: tf.Tensor) -> layers.Shortlist | None:
+        """The `size` commonest words with each row of `words` `[B, ·]`; None if that is all."""
+        layer = self.pointer_generator
+        if not 0 < size < len(self.vocabulary):
+            return None
+        if type(layer).call is not layers.PointerGenerator.call:
+            raise UserError("`shortlist` needs the paper's own pointer-generator layer")
+        w_v = self.word_table if self.settings.tied_embeddings else layer.w_v
+        return layers.Shortlist.of(w_v, layer.b_v, size, words)
 
     def call(self, batch: PointerBatch, training: bool = False, stage_length: int = 0) -> Output:
         """Scores the summaries of a `PointerBatch`, or of any `(source, target)` pair of ids.
@@ -227,6 +249,9 @@ class Deats(keras.Model):
         stage_length = stage_length or self.settings.stage_length
         return teacher_force(self, source, target, stage_length, training)
 
+    def _inputs(self, batch: PointerBatch) -> PointerBatch:
+        return batch
+
     # What the training loop asks of a model.
 
     def losses_of(
@@ -234,6 +259,15 @@ class Deats(keras.Model):
     ) -> dict[str, tf.Tensor]:
         """Each summary's `loss` `[B]` (Eq. 16) and its parts, as means over its own tokens."""
         return losses(self(batch, training=training), batch, self.settings, self.covered)
+
+    def histograms(self, batch: PointerBatch) -> dict[str, tf.Tensor]:
+        """P_p at each word of the summaries, and α of each word of the articles in each stage."""
+        output, written = self(batch), batch.target != PAD
+        values = {"generation_probability": output.generation[written]}
+        if self.settings.secondary_encoder:
+            real = written[:, :: self.settings.stage_length, None] & (batch.source != PAD)[:, None]
+            values["importance"] = output.importance[real]
+        return values
 
     def phases(self) -> dict[str, float]:
         """The share of the steps at which each phase of training starts."""
@@ -262,27 +296,36 @@ class Deats(keras.Model):
         """What batches are sorted by: a summary's length sets how often its article is reread."""
         return rows.summary_lengths
 
-    def batches(self, rows: Split, order: Order) -> tf.data.Dataset:
+    def batches(self, rows: Split, order: Order | None = None) -> tf.data.Dataset:
+        """A `PointerBatch` for each entry of `order`; by default, for all the rows in turn."""
+        order = in_turn(rows, self.settings.batch_size) if order is None else order
         length = self.settings.source_length
         length = -(-length // 2) if self.phase == "short sources" else length
         return pointer_batches(rows, order, self.vocabulary, length, self.settings.target_length)
 
+    # Using it.
+
     def summarize(self, texts: Texts, **options: Any) -> list[Summary]:
         """A summary of each text. `deats.decoding.options` lists the options."""
-        return summarize(self._search, texts, DecodingOptions.of(self.settings, **options))
+        recipe = DecodingOptions.of(self.settings, **options)
+        writer = DraftWriter(self._search, recipe)
+        return [
+            x.summary for x in pipeline.summarize(texts, recipe, self.vocabulary, writer=writer)
+        ]
 
     def explain(self, texts: Texts, **options: Any) -> list[Explanation]:
         """As `summarize`, with each word's attention and copying, and each stage's α."""
         return explain(self._search, texts, DecodingOptions.of(self.settings, **options))
 
-    def get_config(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "phase": self.phase,
-            **model_files.describe("deats", self.settings, self.vocabulary),
-            **{part: getattr(self, part) for part in self.replaced},
-        }
+    def score(self, articles: Texts, summaries: str | Sequence[str | Sequence[str]]) -> list[Score]:
+        """How likely each summary is, given its article. A summary is a string, or its tokens."""
+        return score(self, self._forced(self.covered), articles, summaries)
 
-    @classmethod
-    def from_config(cls, config: dict[str, Any]) -> "Deats":
-        return cls(**model_files.arguments(keras.saving.deserialize_keras_object(config), Settings))
+    @functools.cached_property
+    def _forced(self) -> Callable[[bool], Callable[..., Output]]:
+        """`call`, traced once with coverage and once without."""
+        ids = [tf.TensorSpec([None, None], tf.int32)] * 2
+        return functools.cache(lambda _: tf.function(lambda *x: self(x), ids, autograph=False))
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"phase": self.phase}

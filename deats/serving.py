@@ -35,7 +35,7 @@ def export(model: Deats, folder: Path, **options: Any) -> None:
 
 
 class _Graph:
-    """What `decoding.summarizer` does around the search, in TensorFlow's own operations."""
+    """What `decoding.writer` does around the search, in TensorFlow's own operations."""
 
     def __init__(self, model: Deats, decoding: DecodingOptions) -> None:
         self.search, self.decoding = Search(model), decoding
@@ -57,7 +57,7 @@ class _Graph:
         # An empty row is allowed no words, and is given one so that it has something to attend to.
         source = tf.concat([tf.maximum(source[:, :1], UNK), source[:, 1:]], axis=1)
         stage_length = tf.constant(decoding.stage_length)
-        best = self.search.graph(decoding, source, minimum, maximum, stage_length).tokens
+        best = self.search.graph(decoding, source, minimum, maximum, stage_length).tokens[:, 0]
         written = self.decode(best, source, tokens)
         return tf.ragged.boolean_mask(written, (best != PAD) & (best != STOP))[:count].to_tensor()
 

@@ -1,11 +1,11 @@
 """DEATS's settings and presets. The defaults are section IV-B of the paper."""
 
 import dataclasses
-from typing import Self
 
-from data_pipeline.content.settings import Selecting
+from data_pipeline.content.settings import SelectorSwitch
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.settings import Checked, TrainingSettings, setting
+from data_pipeline.vocabulary import RESERVED
 
 MAX_LENGTH = 1000
 
@@ -24,9 +24,14 @@ class SearchSettings(Checked):
         minimum=0,
         maximum=20,
     )
+    shortlist: int = setting(
+        0, "the softmax covers this many common words and the article's own; 0 for all", minimum=0
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if 0 < self.shortlist <= len(RESERVED):
+            raise UserError(f"`shortlist` is {self.shortlist}: expected 0, or over {len(RESERVED)}")
         if self.max_length < self.min_length:
             raise UserError(
                 f"`max_length={self.max_length}` is under `min_length={self.min_length}`: "
@@ -35,7 +40,7 @@ class SearchSettings(Checked):
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class EditingSettings(Selecting):
+class EditingSettings(SelectorSwitch):
     """What is done with the search's draft for a reader. It too can be set again when decoding."""
 
     faithful: bool = setting(
@@ -100,10 +105,10 @@ class Settings(EditingSettings, SearchSettings, TrainingSettings):
         if self.importance == "oracle" and self.rouge_size:
             raise UserError("`importance=oracle` cannot write summaries: set `rouge_size=0`")
 
-    def as_first_released(self) -> Self:
-        """A preset without the settings that the presets have taken up since the first release."""
-        later = ("secondary_into", "initial_importance", "coverage_starts_at_zero", "decay_from")
-        return self.replace(**{name: getattr(Settings, name) for name in later})
+    @property
+    def plateau(self) -> int:
+        """The steps for which a new model's loss may look stuck, until attention forms."""
+        return 5000 if self.optimizer == "adagrad" else 0
 
 
 _PAPER = Settings(

@@ -15,14 +15,17 @@ import re
 import signal
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from absl import flags
 
 from data_pipeline import __version__
-from data_pipeline.errors import InputWarning, UserError
+from data_pipeline.errors import InputWarning, UserError, printable
+from data_pipeline.files import read_lines
 from experiments import device_errors, user_code
 from experiments.allocator import keep_freed_memory
+from experiments.evaluation.summary_output import check_destination
 from experiments.silence import silence_tensorflow
 
 COMMANDS = {
@@ -40,6 +43,7 @@ COMMANDS = {
 _DISTRIBUTED = {"train", "reproduce"}
 _HELP = {"-h", "--help", "-help"}
 _WARNINGS_OF_A_KIND = 5
+_READINGS_OF_A_FILE = 20
 _ARGUMENT = re.compile(r"(?<![^\s(])`(\w+(?:=[^`]*)?)`")
 
 
@@ -47,7 +51,8 @@ def main() -> None:
     silence_tensorflow()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a console may lack some of a text's letters
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files go
     keep_freed_memory()
     status = run(sys.argv[1:])
@@ -122,17 +127,39 @@ def _dispatch(arguments: Sequence[str]) -> int | None:
         listing = [line for line in values.get_help().splitlines() if line.startswith(" ")]
         print(command.__doc__, *listing, sep="\n")
         return 0
-    rest = values(list(arguments))[1:]
+    flag_files: list[str] = []
+    rest = values(list(_with_flag_files(arguments, flag_files)))[1:]
     if rest and len(inspect.signature(command.run).parameters) == 1:
         raise UserError(f"unexpected argument {rest[0]!r}: put quotes around a path with spaces")
+    imports = getattr(values, "import", [])
+    if (out := getattr(values, "out", None)) and Path(out).is_file():
+        check_destination(out, [], [*flag_files, *imports])
     _settle_devices(name)
-    user_code.import_files(getattr(values, "import", []))
+    user_code.import_files(imports)
     if getattr(values, "xla", None) is not False:
         return command.run(values, *rest)
     from data_pipeline.modeling.compiling import without_xla
 
     with without_xla():
         return command.run(values, *rest)
+
+
+def _with_flag_files(arguments: Iterable[str], read: list[str]) -> Iterator[str]:
+    """Puts its lines in place of each --flagfile, as absl would if it read every encoding."""
+    rest = iter(arguments)
+    for argument in rest:
+        if argument == "--":
+            yield from [argument, *rest]
+        elif found := re.fullmatch("--?flagfile(?:=(.*))?", argument):
+            path = Path(found[1] or next(rest, "")).expanduser()
+            if read.count(str(path)) > _READINGS_OF_A_FILE:
+                raise UserError(f"--flagfile is {path}, which includes itself")
+            read.append(str(path))
+            lines = (line.strip() for line in read_lines(path, f"--flagfile={path}"))
+            own = [line for line in lines if line and not line.startswith(("#", "//"))]
+            yield from _with_flag_files(own, read)
+        else:
+            yield argument
 
 
 def _settle_devices(command: str) -> None:
@@ -149,7 +176,7 @@ def _settle_devices(command: str) -> None:
 
 def tell(message: str) -> None:
     """Prints one line to standard error."""
-    print("deats:", with_flags(message), file=sys.stderr)
+    print("deats:", printable(with_flags(message)), file=sys.stderr)
 
 
 def with_flags(message: str) -> str:

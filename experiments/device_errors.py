@@ -3,7 +3,7 @@
 import re
 import sys
 
-_OF_XLA = re.compile(r"\bXLA|tf2xla|xla_compile|JIT compilation failed|libdevice|ptxas")
+_OF_XLA = re.compile(r"\bXLA|tf2xla|xla_|[Cc]ompil|[Aa]utotun|libdevice|ptxas|nvlink|\bPTX|LLVM")
 _OF_MEMORY = re.compile(r"out of memory|OUT_OF_MEMORY|ALLOC_FAILED", re.IGNORECASE)
 _SMALLER = {
     "train": "lower --batch_size, with a new --run",

@@ -1,7 +1,7 @@
 """The models that the commands can train and load, by name."""
 
 import importlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -13,11 +13,11 @@ from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
 from data_pipeline.errors import UserError
 from data_pipeline.modeling import model_files
-from data_pipeline.modeling.inputs import Texts
-from data_pipeline.modeling.options import Options
 from data_pipeline.modeling.settings import TrainingSettings, settings_of
+from data_pipeline.summarizing.reading import Texts
+from data_pipeline.summarizing.recipe import Recipe
 from data_pipeline.vocabulary import Vocabulary
-from deats.decoding.options import DecodingOptions
+from deats.decoding.options import DecodingOptions, SearchOptions
 from deats.settings import EditingSettings, SearchSettings
 from experiments.explain import abstract, extract
 
@@ -50,11 +50,12 @@ TRAINABLE = {
     "content": Kind("data_pipeline.content", "ContentSelector", content.PRESETS),
 }
 OPTIONS = [DecodingOptions, aes.Selection, LeadOptions]  # what any `summarize` takes
-SEARCH_OPTIONS = [SearchSettings]  # those that an exported graph can hold
+SEARCH_OPTIONS = [SearchOptions]  # those that an exported graph can hold
 # The settings of the search that change no weight. K does, since it is also trained with.
 BEAM_SETTINGS = {field.name for field in settings_of(SearchSettings)} - {"stage_length"}
 BEAM_SETTINGS |= {field.name for field in settings_of(EditingSettings)}
-SELECT_HELP = "aes or an extractor's run, to pick what DEATS reads; or a content selector's run."
+_READERS_SETTINGS = {"for_reader", "content_selection", "faithful", "splice_penalty"}
+_READERS_OPTIONS = {"select", "selector", "content_selection", "faithful", "by_section", "raw"}
 _LOADERS: dict[str, Callable[..., Any]] = {
     "deats": deats.load,
     "aes": aes.load,
@@ -81,6 +82,12 @@ def load(name: str, rows: Split | None = None) -> Any:
     return _LOADERS[family](file)
 
 
+def opened(system: Any) -> Any:
+    """The model that `system` names, if it is a name. The oracle's stays until there are rows."""
+    is_name = isinstance(system, str | Path) and system != "oracle"
+    return load(str(system)) if is_name else system
+
+
 def is_abstractive(model: Any) -> bool:
     """Whether it is DEATS, which reads a window of a text and so takes a selector."""
     return isinstance(getattr(model, "settings", None), deats.Settings)
@@ -97,12 +104,43 @@ def option_names(model: Any) -> set[str]:
         return {"select", *(field.name for field in settings_of(DecodingOptions))}
     if _is_extractive(model):
         return {"select", *(field.name for field in settings_of(aes.Selection))}
-    baseline = LeadOptions if isinstance(model, aes.Lead) else Options
+    baseline = LeadOptions if isinstance(model, aes.Lead) else Recipe
     return {field.name for field in settings_of(baseline)}
 
 
-def selection(name: str | None, model: Any) -> dict[str, Any]:
-    """The options of `model.summarize` that a `--select` flag stands for."""
+def is_for_reader(settings: Any) -> bool:
+    """Whether a model with these settings is a shipped one, or like one, and no paper's."""
+    return any(getattr(settings, name, False) for name in _READERS_SETTINGS)
+
+
+def scored_as(model: Any, given: Collection[str] = ()) -> dict[str, Any]:
+    """The options with which `model` is scored, unless those `given` say otherwise.
+
+    A paper's model is decoded as published, since a reader's decoding would hide its faults.
+    """
+    if not (is_abstractive(model) or _is_extractive(model)) or "decoding" in given:
+        return {}
+    if is_for_reader(model.settings) or _READERS_OPTIONS.intersection(given):
+        return {"decoding": "reader"}
+    options = {"decoding": "paper"}
+    groups = [["beam_size"], ["min_length", "max_length"], ["shortlist"]]
+    for names in groups if is_abstractive(model) else []:
+        own, *presets = (
+            {name: getattr(each, name) for name in names}
+            for each in (model.settings, *deats.PRESETS.values())
+        )
+        if own not in presets and own.keys().isdisjoint(given):  # it was chosen for this run
+            options |= own
+    return options
+
+
+def keywords(model: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords of `model.summarize` for these flags, with the model of `select` loaded."""
+    own = dict(options)
+    return _selection(own.pop("select", None), model) | own
+
+
+def _selection(name: str | None, model: Any) -> dict[str, Any]:
     if name is None:
         return {}
     selector = load(name) if name in ("aes", "content") or Path(name).exists() else None
@@ -135,9 +173,8 @@ def search_scores(model: Any, source: Any, **options: Any) -> list[float]:
     """The mean log-probability of DEATS's best hypothesis for each row of ids in `source`."""
     from deats.decoding.search import Search  # it loads TensorFlow
 
-    return (
-        Search(model)(source, DecodingOptions.of(model.settings, **options)).score.numpy().tolist()
-    )
+    best = Search(model)(source, DecodingOptions.of(model.settings, **options))
+    return best.scores.numpy()[:, 0].tolist()
 
 
 def settings_from(kind: str, stored: Mapping[str, Any]) -> Any:

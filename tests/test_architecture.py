@@ -54,7 +54,8 @@ def test_one_table_knows_the_kinds_of_model():
 
 def test_few_files_bring_tensorflow_into_the_data_pipeline():
     expected = {"batches.py", "modeling/compiling.py", "modeling/model_files.py"}
-    expected |= {"content/layer.py", "content/model.py", "modeling/precision.py"}
+    expected |= {"modeling/base.py", "modeling/precision.py"}
+    expected |= {"content/model.py", "content/opener.py", "content/tagger.py"}
     assert importers("data_pipeline", {"tensorflow", "keras"}) == expected
 
 

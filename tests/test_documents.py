@@ -29,7 +29,7 @@ REPORT = "\n\n".join(
         "# Recommendations",
         f"{ADVICE} A ferry should carry people across the river while the bridge is closed.",
         "# References",
-        "We conclude from this report by Ann Lee that the council should replace the bridge.",
+        "Ann Lee. 2018. Why the council should replace the bridge. Roads, 4, 1-9.",
     ]
 )
 STORY = [
@@ -77,7 +77,7 @@ def test_an_extracts_positions_count_headings_and_rows(extractor):
 def test_the_papers_way_reads_every_line(options):
     (extract,) = aes.Lead().summarize(REPORT, **options)
     assert extract.sentences == ("# Site visits", *FACTS[:2])
-    with pytest.raises(UserError, match="`by_section` needs the headings"):
+    with pytest.raises(UserError, match="`by_section`"):
         aes.Lead().summarize(REPORT, by_section=True, **options)
 
 
@@ -88,7 +88,7 @@ def test_sentences_that_were_given_are_kept():
 
 
 def test_each_section_gets_a_summary(model):
-    with pytest.warns(InputWarning, match="position 1 is empty"):
+    with pytest.warns(InputWarning, match="position 1"):
         summary, empty = model.summarize([REPORT, ""], by_section=True, sentences=1)
     headings, sentences = zip(*summary.sections, strict=True)
     assert headings == ("Site visits", "Further visits", "Recommendations")
@@ -120,7 +120,7 @@ def test_a_summary_has_no_footnote_mark_and_no_break_after_et_al(model):
 
 
 def test_text_without_punctuation_gets_a_short_summary_and_a_warning(model):
-    with pytest.warns(InputWarning, match="lacks punctuation"):
+    with pytest.warns(InputWarning, match="workers painted"):
         (summary,) = model.summarize(" ".join(FACTS).lower().replace(".", ""))
     assert 10 < len(summary.text.split()) < 110
 
@@ -134,13 +134,12 @@ def test_text_without_punctuation_gets_a_short_summary_and_a_warning(model):
     ids=["Hindi", "Japanese"],
 )
 def test_another_script_gets_whole_sentences_and_a_warning(model, sentences):
-    with pytest.warns(InputWarning, match="does not know most words"):
+    with pytest.warns(InputWarning, match=sentences[0][:8]):
         (summary,) = model.summarize(" ".join(sentences))
     assert summary.sentences and set(summary.sentences) < set(sentences)
 
 
 def test_common_words_of_a_lower_cased_text_stay_in_lower_case(writer):
     source = tokenize("on monday piers morgan left the ward for its piers some thirty years ago.")
-    assert deats.prose.write(source.tokens, source, writer.vocabulary, tidy=True) == [
-        "On Monday Piers Morgan left the ward for its piers some thirty years ago."
-    ]
+    ((text, *_),) = deats.prose.sentences(source.tokens, source, writer.vocabulary, tidy=True)
+    assert text == "On Monday Piers Morgan left the ward for its piers some thirty years ago."

@@ -14,7 +14,7 @@ import pytest
 
 from data_pipeline.files import MAX_BYTES
 from data_pipeline.readers.checks import MAX_CHARACTERS
-from data_pipeline.readers.prose import MAX_MARKS
+from data_pipeline.readers.markup import MAX_MARKS
 
 pytestmark = pytest.mark.slow
 

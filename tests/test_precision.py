@@ -65,7 +65,7 @@ def test_decoding_takes_a_precision_and_says_if_the_device_lacks_it(package, mon
     types, multiply = set(), tf.cast
     monkeypatch.setattr(tf, "cast", lambda x, dtype: types.add(dtype) or multiply(x, dtype))
     model, text = package.load(), "The old mill burned on Friday. Nobody was hurt in the fire."
-    with pytest.warns(InputWarning, match="no unit for `precision=mixed_bfloat16`"):
+    with pytest.warns(InputWarning, match="`precision=mixed_bfloat16`"):
         (summary,) = model.summarize(text, precision="mixed_bfloat16", sentences=1)
     assert summary.text.startswith("The old mill burned") and "bfloat16" in types
 

@@ -77,8 +77,8 @@ def test_texts_of_new_lengths_are_not_traced_again(name, model, monkeypatch):
     assert len(model.summarize(stories(model, 96, seed=1, longest=100), **OPTIONS[name])) == 96
 
 
-def test_a_text_in_another_language_gets_one_warning(name, model):
+def test_a_text_in_another_language_gets_one_warning(model):
     text = tokenize("Le vieux quai a été détruit lundi par une tempête.")
-    with pytest.warns(InputWarning, match="does not know most words .* 'Le vieux") as warned:
-        model.summarize([text] * 300, **OPTIONS[name])
-    assert [each.category for each in warned].count(InputWarning) == 1
+    with pytest.warns(InputWarning, match="Le vieux") as warned:
+        model.summarize([text] * 300)
+    assert sum("does not know" in str(each.message) for each in warned) == 1

@@ -15,16 +15,6 @@ def shipped(name: str, texts: list[str], repeats: int) -> dict[str, Any]:
     return _passes(models.load(name), texts, repeats)
 
 
-def claims(texts: list[str], **options: Any) -> dict[str, Any]:
-    """Each sentence of the shipped DEATS, with the number of its text and with its sources."""
-    found = [
-        (number, " ".join(source.text for source in sources), sentence)
-        for number, summary in enumerate(deats.load().summarize(texts, **options))
-        for sentence, sources in zip(summary.sentences, summary.sources, strict=True)
-    ]
-    return {"claims": found}
-
-
 def search(words: list[str], articles: list[str], repeats: int, **options: int) -> dict[str, Any]:
     """An untrained `paper` model. At a fixed length, no weight changes the search's work."""
     model = deats.Deats(deats.PRESETS["paper"], Vocabulary(words), phase="coverage")

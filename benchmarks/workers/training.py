@@ -32,10 +32,10 @@ def batches(**job: Any) -> dict[str, Any]:
     return {"seconds": seconds, "waits": waits, "has_bfloat16": has_unit("mixed_bfloat16")}
 
 
-def in_turn(precisions: list[str], **job: Any) -> dict[str, list[float]]:
-    """Each precision's seconds. They alternate step by step, so that all meet the same load."""
-    turns = list(zip(*(_timed_steps(**job, precision=each) for each in precisions), strict=True))
-    return {name: [turn[i].seconds for turn in turns] for i, name in enumerate(precisions)}
+def in_turn(variants: list[dict[str, Any]], **job: Any) -> dict[str, list[list[float]]]:
+    """The seconds with each change of settings. They take turns, so that all meet the same load."""
+    turns = zip(*(_timed_steps(**job, **each) for each in variants), strict=True)
+    return {"seconds": [[step.seconds for step in own] for own in zip(*turns, strict=True)]}
 
 
 def _timed_steps(

@@ -1,4 +1,4 @@
-"""Content selection: choosing a summary's sentences as a set, by its expected ROUGE.
+"""The content selector, which rates the words and sentences of any text for a reader's summary.
 
 This goes beyond both papers. Importing the package does not load TensorFlow, but `load` does.
 """

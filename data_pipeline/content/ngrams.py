@@ -16,15 +16,15 @@ _OPENING = 100  # tokens
 
 
 class Ngrams:
-    """Numbers the stemmed words and the bigrams of a text's first `length` tokens, from 1.
+    """Numbers the stemmed words and the bigrams of a text, from 1, in the order that they come.
 
     Attributes:
         words, bigrams: `[S]`, each token's word, and the bigram that ends there. 0 stands for none.
         sentences: `[S]`, each token's sentence, also from 1.
     """
 
-    def __init__(self, text: Text, length: int) -> None:
-        self.tokens = text.tokens[:length]
+    def __init__(self, text: Text) -> None:
+        self.tokens = text.tokens
         stems = list(map(_stem, self.tokens))
         self._word_ids = _numbered(filter(None, stems))
         self.words = _looked_up(self._word_ids, stems)
@@ -49,6 +49,7 @@ class Ngrams:
         """A number for each two neighbours. So many tuples would wake the garbage collector."""
         return (words[:-1] * np.int64(len(self._word_ids) + 1) + words[1:]).tolist()
 
+    @functools.cached_property
     def features(self) -> NDArray[np.float32]:
         """`[S, FEATURES]`: where each token stands, and how often and how early it recurs."""
         words, sentences, size = self.words, self.sentences, len(self.words)

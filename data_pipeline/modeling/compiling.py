@@ -7,6 +7,10 @@ from typing import Any
 
 import tensorflow as tf
 
+from data_pipeline.modeling.cuda import prefer_wheels_toolkit
+
+prefer_wheels_toolkit()
+
 _refusals: list[None] = []  # not a thread's own, since each replica is traced in another thread
 
 

@@ -28,9 +28,11 @@ def initialize(layers: Iterable[Any], settings: TrainingSettings) -> None:
             weight.assign((2 * values - 1) * settings.init_range)
 
 
-def set_word_vectors(table: Any, vocabulary: Vocabulary, path: Path) -> None:
+def set_word_vectors(
+    table: Any, vocabulary: Vocabulary, path: Path, encoding: str | None = None
+) -> None:
     """Gives the rows of the embeddings `table` the principal components of the file's vectors."""
-    vectors, size = read_word_vectors(path, vocabulary), table.shape[1]
+    vectors, size = read_word_vectors(path, vocabulary, encoding), table.shape[1]
     found = np.array(list(vectors.values()))
     if len(found) <= size:
         raise UserError(f"{path} has {len(found)} of the model's words: expected over {size}")

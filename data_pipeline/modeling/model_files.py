@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from data_pipeline import seen
 from data_pipeline.errors import UserError, check_format
 from data_pipeline.files import ZIP_DAMAGE, check_expansion
 from data_pipeline.modeling.settings import TrainingSettings
@@ -81,12 +82,14 @@ def load(path: str | Path, family: str, register: Callable[[], object]) -> Any:
 
     check_registered(_config_of(file), str(file))
     try:
-        return keras.saving.load_model(file, compile=False)
+        model = keras.saving.load_model(file, compile=False)
     except Exception as error:  # a config may name any class, and hold any value
         cause: BaseException = error
         while cause.__context__:
             cause = cause.__context__
         raise UserError(f"{file} cannot be loaded: {str(cause).split('. ')[0]}") from error
+    model.seen_articles = seen.read(file)
+    return model
 
 
 def check_registered(config: object, name: str) -> None:

@@ -104,6 +104,8 @@ class TrainingSettings(Computing):
     rouge_size: int = setting(100, "validation articles summarized for TensorBoard", minimum=0)
     patience: int = setting(0, "validations without gain that end a phase; 0 for never", minimum=0)
 
+    for_reader: bool = False  # it started from a model that is scored as a reader gets it
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self.publisher_weights()

@@ -56,7 +56,8 @@ def _members(archive: File) -> Iterator[tuple[str, int, IO[bytes]]]:
         with zipfile.ZipFile(archive.path) as zipped:
             for entry in zipped.infolist():
                 if not entry.filename.endswith("/"):  # `is_dir` fails on an empty name
-                    yield entry.filename, entry.file_size, zipped.open(entry)
+                    with zipped.open(entry) as member_file:
+                        yield entry.filename, entry.file_size, member_file
         return
     with tarfile.open(archive.path) as tar:
         for member in tar:

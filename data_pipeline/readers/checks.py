@@ -15,7 +15,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def checked(documents: Iterable[Document], source: str) -> Iterator[Document]:
     """Refuses what is too long, and replaces the half characters that JSON and names can hold."""
-    mended = []
+    changed = []
     for document in documents:
         texts = (document.id, document.publisher, document.article, *document.references)
         named = source if source.endswith(document.id) else f"{document.id!r:.80} in {source}"
@@ -25,9 +25,9 @@ def checked(documents: Iterable[Document], source: str) -> Iterator[Document]:
             document = dataclasses.replace(
                 document, id=name, publisher=publisher, article=article, references=tuple(rest)
             )
-            mended.append(name)
+            changed.append(name)
         yield document
-    warn_of("documents in which a broken character became U+FFFD", mended)
+    warn_of("documents in which a broken character became U+FFFD", changed)
 
 
 def check_length(characters: int, name: str) -> None:

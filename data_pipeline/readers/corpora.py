@@ -19,12 +19,19 @@ from data_pipeline.readers.inputs import DEFAULTS, File, ReadOptions, Source, wa
 from data_pipeline.readers.tags import untag
 
 _VERSION = re.compile(r"(?:^|/)([0-9]{1,2}\.[0-9]{1,2}\.[0-9])/")  # and no date
+_COLUMNS = ["article_column", "highlights_column", "highlights_list"]
+_OPTIONS = {
+    ".story": ["url_lists"],
+    **dict.fromkeys([".jsonl", ".json", ".csv, .tsv", ".parquet"], _COLUMNS),
+}
 _NOTES = r"(readme|licen[cs]e)(\.md|\.txt)?|dataset_(infos?|dict)\.json"
 
 
 def read_corpus(source: str, options: ReadOptions = DEFAULTS) -> Iterator[Document]:
     """The documents of `tfds:NAME`, or of a corpus file, folder or archive."""
     read = tfds.read if source.startswith(tfds.PREFIX) else _read_files
+    if read is tfds.read:
+        refuse_options(options, source, but=[*_COLUMNS, "tfds_dir"])
     first: dict[bool, Document] = {}  # with a split, and without
     usable = False
     for document in checked(read(source, options), source):
@@ -42,6 +49,13 @@ def read_corpus(source: str, options: ReadOptions = DEFAULTS) -> Iterator[Docume
         raise UserError(f"{source} has no examples: expected articles with their summaries")
 
 
+def refuse_options(options: ReadOptions, what: str, *, but: Sequence[str] = ()) -> None:
+    """Refuses idle options. `encoding` may be meant for the other files of a command."""
+    for name, value in vars(options).items():
+        if value and name not in (*but, "encoding"):
+            raise UserError(f"`{name}` does not apply to {what}")
+
+
 def _read_files(source: str, options: ReadOptions) -> Iterator[Document]:
     path = Path(source)
     if path.name in (MANIFEST, DATABASE) and is_prepared(path.parent):
@@ -54,11 +68,13 @@ def _read_files(source: str, options: ReadOptions) -> Iterator[Document]:
                 f"{source} is no corpus: expected {known} files, or a folder or archive of them "
                 "(name the folder where articles and summaries are in separate files)"
             )
+        what = f"the {kind.name} files of {source}"
+        refuse_options(options, what, but=_OPTIONS.get(kind.name, []))
         main = [file.ready(options) for file in found if file.is_named(kind.files)]
         rest = [file for file in found if not file.is_named(kind.files)]
         companions = [file.ready(options) for file in rest if file.is_named(kind.companions)]
         others = [file for file in rest if not file.is_named(kind.companions)]
-        warn_of(f"read the {kind.name} files of {source}, and skipped the others", others)
+        warn_of(f"read {what}, and skipped the others", others)
         yield from kind.read(Source(main, companions, options, paired=True))
 
 

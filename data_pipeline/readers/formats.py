@@ -6,7 +6,7 @@ from typing import NamedTuple
 from data_pipeline.documents import Document
 from data_pipeline.readers import messages, prose
 from data_pipeline.readers.datasets import duc, neuralsum, pointer_generator, stories
-from data_pipeline.readers.inputs import Source
+from data_pipeline.readers.inputs import File, Source
 from data_pipeline.readers.tables import csv_rows, json_rows, parallel_files, parquet_rows
 from data_pipeline.readers.tables.columns import table
 
@@ -31,6 +31,10 @@ class Format(NamedTuple):
     alone: bool = True
 
 
+def _document(name: str, text_of: Callable[[File], str], files: str, start: bytes = b"") -> Format:
+    return Format(name, prose.single(text_of), files, start=start, corpus=False)
+
+
 # Where a folder holds several, the earliest is its corpus.
 FORMATS = (
     Format("DUC", duc.read_nist, duc.ARTICLES, duc.HEADLINES),
@@ -46,23 +50,11 @@ FORMATS = (
     Format(".csv, .tsv", table(csv_rows.read), r".*\.[ct]sv"),
     Format(".bin", pointer_generator.read, r".*\.bin", "vocab"),
     Format(".json", table(json_rows.read, has_header=False), r".*\.json", start=rb'(\[\s*)?\{\s*"'),
-    Format("Markdown", prose.single(prose.markdown), r".*\.(md|markdown)", corpus=False),
-    Format(
-        "HTML",
-        prose.single(prose.web_page),
-        r".*\.x?html?",
-        start=b"<!doctype html|<html",
-        corpus=False,
-    ),
-    Format("PDF", prose.single(prose.pdf), r".*\.pdf", start=b"%PDF-", corpus=False),
-    Format("Word", prose.single(prose.word), r".*\.docx", start=b"PK\x03\x04", corpus=False),
-    Format("e-mail", prose.single(messages.mail), r".*\.eml", corpus=False),
-    Format(
-        "subtitles",
-        prose.single(messages.subtitles),
-        r".*\.(vtt|srt)",
-        start=rb"WEBVTT|\d+\s+\d+:\d\d:\d\d,\d+ -->",
-        corpus=False,
-    ),
+    _document("Markdown", prose.markdown, r".*\.(md|markdown)"),
+    _document("HTML", prose.web_page, r".*\.x?html?", b"<!doctype html|<html"),
+    _document("PDF", prose.pdf, r".*\.pdf", b"%PDF-"),
+    _document("Word", prose.word, r".*\.docx", b"PK\x03\x04"),
+    _document("e-mail", messages.mail, r".*\.eml"),
+    _document("subtitles", messages.subtitles, r".*\.(vtt|srt)", messages.SUBTITLES_START),
 )
-TEXT = Format("text", prose.single(prose.plain), ".*", corpus=False)
+TEXT = _document("text", prose.plain, ".*")

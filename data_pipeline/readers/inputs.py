@@ -27,7 +27,7 @@ class ReadOptions:
         highlights_column: The same for summaries. Several, as in `a,b`, are each a reference.
         url_lists: The folder of the official URL lists that split `.story` files.
         tfds_dir: TensorFlow Datasets' data folder.
-        encoding: That of the text files, where the guess would be wrong.
+        encoding: That of the text files, if they are not UTF-8 or Windows-1252.
         highlights_list: Whether a list of summaries holds the `sentences` of one or `references`.
     """
 

@@ -7,80 +7,78 @@ import html
 import itertools
 import re
 from collections.abc import Iterator
-from typing import cast
+from typing import Any
 
-import webvtt
-from bs4 import BeautifulSoup
-
-from data_pipeline import files
 from data_pipeline.errors import UserError
 from data_pipeline.readers.checks import check_length
 from data_pipeline.readers.inputs import File
-from data_pipeline.readers.prose import check_markup
-from data_pipeline.structure.mail import own_words
+from data_pipeline.readers.markup import check_markup, decoded, visible_text
 
-_BLOCKS = ["p", "div", "li", "tr", "h1", "h2", "h3", "h4"]
-_SPEAKER = re.compile(r"[A-Z][\w .'’-]{0,40}: ")
-_STYLE = re.compile(r"\{\\[^{}]{0,40}\}|^(?:>>|-) ")  # and the mark of a change of speaker
+SUBTITLES_START = rb"WEBVTT|\d+\s+\d+:\d\d:\d\d,\d+ -->"
+_FLOWED = re.compile(r"(?<=[^\s>])(?<!^--)( *) \r?\n(?:>++ ?)?(?=.*\S)", re.MULTILINE)
+_TIMING = r" ?[\d:.,]++ ?--> ?\d.*+\n"
+_CUE = re.compile(rf"^{_TIMING}(?: \n)?((?:(?!(?:\d++ ?\n)?{_TIMING}) ?\S.*+\n)*+)", re.MULTILINE)
+_STYLE = re.compile(
+    r"</?(?:[biucv](?:\.[\w.-]++)?|ruby|(?:font|lang)\b[^<>]*+|[\d:.]{9,12})>|\{\\[^{}]{0,80}\}"
+)
+# A voice's tag, a name, or the mark of a change of speaker.
+_SPEAKER = re.compile(
+    r"<v(?:\.[\w.-]++)? ([^<>\n]++)>|^(?:>> ?|- ?)?([A-Z][\w .'’-]{0,40}): |^(?:>> ?|- ?(?![ \d]))",
+    re.MULTILINE,
+)
 
 
 def mail(file: File) -> str:
-    """What the sender wrote, without headers, attachments, quoted replies and signature."""
-    try:
-        data = file.data().removeprefix(codecs.BOM_UTF8).lstrip()
-        message = email.message_from_bytes(data, policy=email.policy.default)
-        body = message.get_body(("plain", "html")) if message.keys() else None
-        if body is None:
-            raise UserError(f"{file} has no headers, or no text: expected an e-mail")
-        text = body.get_content() if body.get_content_charset() else ""
-        text = text or files.decode(
-            cast(bytes, body.get_payload(decode=True)), str(file), file.encoding
-        )
-    except (LookupError, RecursionError) as error:
-        raise UserError(f"{file} cannot be read as an e-mail: {error}") from None
-    if body.get_content_subtype() == "html":
-        text = _visible(check_markup(text, "<", file))
-    return own_words(text).strip()
+    """The subject and the body, with any attached messages and without other attachments."""
+    data = file.data().removeprefix(codecs.BOM_UTF8).lstrip()
+    message = email.message_from_bytes(data)  # a newer policy takes quadratic time over a header
+    if not message.keys():
+        raise UserError(f"{file} has no headers: expected an e-mail")
+    subject = " ".join(str(message.get("Subject", ""))[:1000].split())
+    body, subject = _body(message, file), email.policy.default.header_factory("Subject", subject)
+    return f"Subject: {subject}\n\n{body}" if subject and body else body
+
+
+def _body(part: Any, file: File) -> str:
+    kind = part.get_content_type()
+    if part.is_multipart():
+        texts = list(filter(None, (_body(inner, file) for inner in part.get_payload())))
+        # A mail program shows the last of several forms.
+        return "\n\n".join(texts[-1:] if kind == "multipart/alternative" else texts)
+    if kind not in ("text/plain", "text/html") or part.get_content_disposition() == "attachment":
+        return ""
+    text = decoded(part.get_payload(decode=True), part.get_content_charset(), file)
+    if kind == "text/html":
+        return visible_text(check_markup(text, "<", str(file)))
+    if str(part.get_param("format")).lower() == "flowed":
+        text = _FLOWED.sub(r"\1" if str(part.get_param("delsp")).lower() == "yes" else " ", text)
+    return text.strip()
 
 
 def subtitles(file: File) -> str:
-    """The cues' words as running text, with a line for each turn if speakers are named."""
-    text = file.text().strip()
+    """The cues' words as running text, with a paragraph for each turn."""
+    text = file.text()
     check_length(len(text), str(file))
-    kind = "vtt" if text.startswith("WEBVTT") or file.is_named(r".*\.vtt") else "srt"
-    lines = [" ".join(line.split()) for line in text.splitlines()]
-    try:
-        cues = webvtt.from_buffer(lines, format=kind)
-    except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError) as error:
-        raise UserError(f"{file} cannot be read as .{kind} subtitles: {error}") from None
-    turns: list[list[str]] = []
-    speaker = ""
-    for (name, line), _ in itertools.groupby(_lines(cues)):  # rolling captions repeat each line
-        if not turns or name not in ("", speaker):
-            turns.append([name] if name else [])
-            speaker = name
-        turns[-1].append(line)
-    return "\n".join(" ".join(" ".join(turn).split()) for turn in turns)
+    if not (cues := _CUE.findall(re.sub(r"[^\S\n]++", " ", "\n".join(text.splitlines()) + "\n"))):
+        raise UserError(f"{file} has no cues: expected subtitles")
+    turns: list[list[str]] = [[]]
+    speaker, previous = None, ""
+    for name, line in _lines(cues):
+        if name is not None and (not name or name != speaker):
+            turns.append([f"{name}:"] if name else [])
+            speaker, previous = name, ""
+        if line != previous or len(line.split()) < 3:  # rolling captions repeat each line
+            turns[-1].append(line)
+        previous = line
+    return "\n\n".join(" ".join(turn) for turn in turns if turn)
 
 
-def _lines(cues: webvtt.WebVTT) -> Iterator[tuple[str, str]]:
-    """Each line of each cue, after the `Name: ` of its speaker if that is given."""
-    for cue in cues.captions:
-        for line in html.unescape(cue.text).splitlines():
-            line = _STYLE.sub("", line.strip())
-            if named := _SPEAKER.match(line):
-                yield named[0], line[named.end() :]
-            elif line:
-                yield f"{cue.voice}: " if cue.voice else "", line
-
-
-def _visible(page: str) -> str:
-    soup = BeautifulSoup(" ".join(page.split()), "html.parser")
-    for hidden in soup.select("head, style, script, blockquote, .gmail_attr, .gmail_signature"):
-        hidden.extract()
-    for tag in soup.find_all(_BLOCKS):
-        tag.insert(0, "\n\n")
-        tag.append("\n\n")
-    for tag in soup.find_all("br"):
-        tag.append("\n")
-    return soup.get_text()
+def _lines(cues: list[str]) -> Iterator[tuple[str | None, str]]:
+    """Each line, after the name of whoever starts to speak with it, which may be empty."""
+    for before, cue in itertools.pairwise(["", *cues]):
+        ended = before.endswith((".</v>\n", "?</v>\n", "!</v>\n"))
+        opening, *rest = _SPEAKER.split(_STYLE.sub("", cue).replace("&gt;&gt;", ">>"))
+        turns = [(rest[i] or rest[i + 1] or "", rest[i + 2]) for i in range(0, len(rest), 3)]
+        for name, said in [("" if ended else None, opening), *turns]:
+            for i, line in enumerate(filter(str.strip, html.unescape(said).split("\n"))):
+                yield None if i else name, line.strip()

@@ -11,9 +11,11 @@ from data_pipeline import files
 from data_pipeline.errors import UserError
 
 
-def read_word_list(path: str | Path) -> list[str]:
+def read_word_list(path: str | Path, encoding: str | None = None) -> list[str]:
     """The words of a vocabulary file in its order: one a line, all or none followed by a count."""
-    lines = [line.strip() for line in re.split(r"\r\n?|\n", files.read_text(Path(path)))]
+    lines = [
+        line.strip() for line in files.split_lines(files.read_text(Path(path), None, encoding))
+    ]
     if not any(lines):
         raise UserError(f"{path} is empty: expected a word a line")
     counted = [re.fullmatch(r"(.*\S)\s+\d+", line) for line in lines]
@@ -25,11 +27,13 @@ def read_word_list(path: str | Path) -> list[str]:
     return [match[1] for match in counted if match]
 
 
-def read_word_vectors(path: Path, wanted: Container[str]) -> dict[str, NDArray[np.float64]]:
+def read_word_vectors(
+    path: Path, wanted: Container[str], encoding: str | None = None
+) -> dict[str, NDArray[np.float64]]:
     """The first vector of each `wanted` word, in any case. A line is a word and its numbers."""
     vectors: dict[str, NDArray[np.float64]] = {}
     size = 0
-    for number, line in enumerate(files.read_lines(path), 1):
+    for number, line in enumerate(files.read_lines(path, encoding=encoding), 1):
         fields = line.split(maxsplit=1 if size else -1)
         if not fields or (not size and len(fields) == 2 and "".join(fields).isdecimal()):
             continue  # word2vec and fastText begin with the table's height and width

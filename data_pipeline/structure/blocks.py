@@ -1,179 +1,154 @@
-"""Tells prose from headings, and both from tables, code, references and front matter."""
+"""Tells prose from headings, tables and code. Each block is judged by its own look."""
 
 import enum
-import itertools
 import re
-import statistics
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from data_pipeline.structure import lines, mail, marks, speech
-from data_pipeline.structure.words import BULLET, is_closed, reads_as_a_clause, word_share
-from data_pipeline.text.sentences import is_cased
-
-FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*+\r?\n\w+ ?[:=].*?\n\1[ \t]*+\r?\n", re.DOTALL)
+from data_pipeline.structure import lines, speech
+from data_pipeline.structure.mail import HEADER
+from data_pipeline.structure.words import VERBS, is_closed, reads_as_a_clause, word_share
 
 _NUMBER = r"(?:(?:\d{1,2}|[A-Z]|[IVX]{1,4})(?:\.\d{1,2}){1,4}\.?|\d{1,2}\.?|[IVX]{1,4}\.)\s++"
-_BACK_MATTER = (
-    "references?|bibliography|works cited|literature cited|citations|footnotes|external links|"
-    "see also|further reading|acknowledge?ments?|(?:table of )?contents|index"
-)
-_PARTS = (
-    "abstract|(?:executive )?summary|introduction|background|overview|methods?|results|findings|"
-    "discussion|conclusions?|recommendations?"
+_REFERENCES = "references|bibliography|works cited|literature cited"
+_NAMED = re.compile(
+    rf"(?i:(?:{_NUMBER})?(?:{_REFERENCES}|acknowledge?ments?|abstract|(?:executive )?summary|"
+    r"introduction|background|methods?|results|discussion|conclusions?|recommendations?)[.:]?)"
+    r"|\d{1,2}(?:\.\d{1,2}){1,4}\.? ++[A-Z][^.\n]{2,70}[^.\d,;:]"
 )
 _NUMBERED = re.compile(rf"{_NUMBER}[A-Z]|(?:Chapter|Appendix|Part|Section|Article) [\dA-Z]")
-_SUBSECTION = re.compile(r"\d{1,2}(?:\.\d{1,2}){1,4}\.? ++[A-Z][^.\n]{2,70}[^.\d,;:]")
-_UNREAD = re.compile(rf"(?:{_NUMBER})?(?:{_BACK_MATTER})[.:]?", re.IGNORECASE)
-_NAMED = re.compile(rf"(?:{_NUMBER})?(?:{_BACK_MATTER}|{_PARTS})[.:]?", re.IGNORECASE)
+_WARNING = re.compile(r"(?i)(?:what|when|things)\b.*(?: not|n['’]t| never)\b.*|do not|never")
 _RUN_IN = re.compile(r"(Abstract|ABSTRACT|Summary|Conclusions?|Recommendations?) ?[.:—–]\s*+(?=\w)")
-_APPARATUS = re.compile(
+_UNDERLINE = re.compile(r" *+\n *+([-=~^])\1{2,}+ *+(?:\n|$)")
+# "LONDON (Reuters) - ", or with no dash a bare "(CNN)"
+_AGENCY = r"\( ?(?:CNN\w{0,10}|AP|AFP|UPI|Reuters|Bloomberg|[A-Z]\w{1,15}\.com) ?\)"
+_DATELINE = re.compile(
+    rf"(?:[\w ,.'’-]{{0,60}}{_AGENCY} {{0,3}}(?:--?|[–—]) *+(?![a-z])"
+    rf"|(?:[\w ,]{{0,40}}{_AGENCY}|\([A-Z][\w .]{{1,30}}\))(?=[A-Z\"])|{_AGENCY} *+)(?=\S)"
+)
+_NOT_PROSE = re.compile(
     r"(?:Figure|Fig\.|Table|Listing) \d[\d.-]{0,6}(?:[:|—–]|(?<=\.)\s[A-Z])"  # a caption
-    r"|(?:\[\w{1,12}\]\s[A-Z]|[\^↑] )"  # an entry in a list of references
-    r"|[A-Z][\w'-]{1,30}, (?:[A-Z]\.[ -]?){1,3}(?:,|and|&|\(?\d{4}|et al).{0,200}?\d{4}"
-    r"|(?:Copyright (?:©|\([cC]\)|\d)|©|Key ?words?\s?[:—]|Index Terms|doi:|arXiv:|ISBN )"
-    r"|(?:Main articles?|See also|Further information): "
-    rf"|{speech.LINK_LABEL}"
-    r"|.{0,300}?(?:All [Rr]ights [Rr]eserved|doi\.org/)"
-    r"|This (?:\w+ )?is (?:free software[;:]|distributed in the hope)|Licensed under the "
-    r"|Permission (?:is (?:hereby )?granted|to (?:use|make))"
-    r"|(?:>>>|\$|#include|#define|//|/\*|\.\. \S{1,30}::?)\s",
+    r"|[A-Z][\w'-]{1,30}, (?:[A-Z]\.[ -]?){1,3}.{0,200}?\(\d{4}\)\."  # a reference
+    r"|Copyright (?:©|\([cC]\)|\d)|©|All rights reserved"
+    r"|(?:Key ?words?\s?[:—]|(?:Main articles?|See also): |We use cookies)(?!.*[a-z]\. [A-Z])"
+    r"|This (?:e-?mail|message)(?: and any [\w ]{5,40}?)? (?:is|are|may \w++) (?:\w++ ){0,2}"
+    r"(?:confidential|intended (?:for|only|solely)|privileged)"
+    r"|On .{0,200}?(?:\d:\d\d|@).{0,200}wrote:$|Begin forwarded message:$|Subject: .{0,120}$"
+    r"|(?:Hi|Hello|Dear)\b[^.?!\n]{0,30},$"
+    rf"|{speech.LINK_LABEL}|(?:>>>|#include|#define|//|/\*|\.\.)\s",
     re.DOTALL,
 )
-# In reStructuredText, two dots and no directive open a comment, which runs on while it is indented.
-_COMMENT = re.compile(r"^\.\. (?!\S*::|[.|])[^\n]*+\n(?:[ \t][^\n]*+\n|\r?\n)*+", re.MULTILINE)
-_CODE = re.compile(r"[;{}]$|\w\(\)?[\w\"'].{0,80}\)[:;]?$|^[\w.\[\]]{1,40} [-+*:]?= \S", re.M)
-_STATES = re.compile(r"\b(?:is|are|was|were|has|have|had|will|can|must|should|[a-z]{3,20}ed)\b")
+# Under a heading for references: a name, and later a year before a stop or bracket.
+_REFERENCE = re.compile(
+    r"(?s)(?:\W?\d++\W? )?[A-Z][\w.'’-]*+,? (?:and |& )?[A-Z](?!.{0,99} (?:was|were|will|has) )"
+    r".{0,600}?(?<! in )\b(?:19|20)\d\d[a-z]?[.,;)]"
+)
+# What opens an item, and stays in it because it may mean something: "✗", "4.2", "B.".
+_ITEM_MARK = re.compile(r"[^\w\s\"'“‘«(\[$£€¿¡]|\d++(?:\.\d++)++\.?\s|[A-Z][.)]\s|[a-z]")
+_CODE = re.compile(r"[{}]$|\w\(\)?[\w\"'].{0,80}\)[:;]?$|^\s*+[\w.\[\]]{1,40} [-+*:]?= \S", re.M)
+_DATELINE_REACH = 1000  # characters
 _LONGEST_HEADING = 14  # words
-_TITLE_PAGE = 200  # words
-_TABLE_ROWS = 4  # so many short lines in a row, with no end marks, are a table or an infobox
+_LONGEST_NOTICE = 120  # words
 
 
 class Kind(enum.Enum):
     PROSE = enum.auto()
     HEADING = enum.auto()  # marked, numbered or named as one
     CROSSHEAD = enum.auto()  # a short line above prose, which even a news story may have
-    FRAGMENT = enum.auto()  # words, but not surely a sentence
+    FRAGMENT = enum.auto()  # words, but hardly a sentence
     OTHER = enum.auto()
 
 
 class Block(NamedTuple):
-    """A paragraph, heading, list item, row or turn."""
+    """A paragraph, heading, list item, row or turn, without its label."""
 
+    start: int
     text: str
     kind: Kind
     speaker: str = ""
+    level: str = ""  # the indent and kind of bullet, which the items of one list share
 
 
-def blocks(source: str) -> list[Block]:
-    """The blocks of a document, without their footnote marks, list numbers and noise."""
-    text = _COMMENT.sub("\n", FRONT_MATTER.sub("", source.lstrip("\ufeff")))
-    if mail.is_mail(text):
-        text = mail.own_words(text)
-    text = speech.without_noise(marks.without_footnote_marks(marks.without_dateline(text)))
-    written = [re.sub(r"^(?:> ?){1,2}+(?!>)", "", line.strip()) for line in text.splitlines()]
-    if speech.is_dialogue(written):
-        return [Block(said, Kind.PROSE, name) for name, said in speech.turns(written) if said]
-    mended = map(marks.hyphen_mender(text), lines.paragraphs(written, is_cased(text)))
-    alone = [block for paragraph in mended for block in _by_itself(paragraph)]
-    marked = sum(line.startswith("# ") for line in written) > 1
-    found = list(_in_context(list(_with_whole_tables(alone)), marked))
-    return list(_without_back_matter(_without_title_page(found)))
+def blocks(text: str, dialogue: bool) -> Iterator[Block]:
+    found = list(lines.paragraphs(text, dialogue))
+    kinds = [_kind(text[each.start + len(each.label) : each.end]) for each in found]
+    # Where headings are marked, no other line is one.
+    marked = sum(text.startswith("# ", each.start) for each in found) > 1
+    last, references = Block(0, "", Kind.OTHER), False
+    for i, (paragraph, kind) in enumerate(zip(found, kinds, strict=True)):
+        start, end = paragraph.start + len(paragraph.label), paragraph.end
+        own = text[paragraph.start : end]
+        turn = dialogue and speech.TURN.match(own)
+        speaker = turn[1] if turn else "" if last.text else last.speaker
+        level = "" if speaker else _level(paragraph, own, last)
+        short = len(own.split()) <= _LONGEST_HEADING and not is_closed(own) and own[-1] not in ",;:"
+        below = found[i + 1] if i + 1 < len(found) and short and not marked else None
+        above_prose = below and (kinds[i + 1] is Kind.PROSE or below.label)
+        heads = above_prose and VERBS.isdisjoint(own.split())
+        warns = above_prose and _WARNING.fullmatch(own)
+        slight = kind is Kind.FRAGMENT or (kind is Kind.PROSE and i == 0)
+        numbered = below and heads and _is_numbered(own, paragraph, last, below)
+
+        if heading := lines.MARKED_HEADING.fullmatch(text, paragraph.start, end):
+            (start, end), kind = heading.span(heading.lastindex or 0), Kind.HEADING
+        elif numbered or _NAMED.fullmatch(own) or (short and _UNDERLINE.match(text, end)):
+            start, kind = paragraph.start, Kind.HEADING
+        elif references and _REFERENCE.match(own):
+            kind = Kind.OTHER
+        elif speaker or (level and kind is Kind.FRAGMENT):
+            kind = Kind.PROSE
+        elif not level and (warns or (heads and slight)):
+            kind = Kind.CROSSHEAD
+        elif run_in := _RUN_IN.match(text, start, end):
+            yield Block(start, run_in[1], Kind.HEADING)
+            start, level = run_in.end(), ""
+        elif dateline := start < _DATELINE_REACH and _DATELINE.match(text, start, end):
+            start = dateline.end()
+
+        if kind is Kind.HEADING:
+            level, references = "", bool(re.search(_REFERENCES, own, re.IGNORECASE))
+        if lines.RULE.fullmatch(own):
+            last = last._replace(kind=Kind.OTHER)  # a colon above it introduced nothing below
+        else:
+            yield (last := Block(start, text[start:end], kind, speaker, level))
 
 
-def _by_itself(text: str) -> Iterator[Block]:
-    """What a paragraph is by its own look."""
-    if marked := lines.MARKED_HEADING.fullmatch(text):
-        yield Block(marked[1] or marked[2], Kind.HEADING)
-    elif _NAMED.fullmatch(text) or _SUBSECTION.fullmatch(text):
-        yield Block(text, Kind.HEADING)
-    elif _is_apparatus(text):
-        yield Block(text, Kind.OTHER)
-    elif run_in := _RUN_IN.match(text):
-        yield from (Block(run_in[1], Kind.HEADING), Block(text[run_in.end() :], Kind.PROSE))
-    else:
-        whole = is_closed(text) or len(text.split()) > 2 * _LONGEST_HEADING
-        yield Block(_unlisted(text), Kind.PROSE) if whole else Block(text, Kind.FRAGMENT)
-
-
-def _is_apparatus(text: str) -> bool:
-    if _APPARATUS.match(text):
-        return True
+def _kind(text: str) -> Kind:
+    """Prose, unless it surely is not."""
+    words, opening = text.split(maxsplit=_LONGEST_NOTICE), text[:600]
+    if not words or (len(words) <= _LONGEST_NOTICE and _NOT_PROSE.match(text)):
+        return Kind.OTHER
     if is_closed(text):
-        return word_share(text) < 0.4 and not reads_as_a_clause(text)
-    start = text[:600]
-    code = _CODE.search(start) and not (reads_as_a_clause(text) and word_share(text) > 0.8)
-    return bool(code or lines.ROW.search(start) or word_share(re.sub(_NUMBER, "", start)) < 0.6)
+        names = len(words) > 3 and "," in text and text.istitle()
+        symbols = not reads_as_a_clause(text) and word_share(text) < 0.3
+        return Kind.FRAGMENT if names or symbols else Kind.PROSE
+    if len(words) > _LONGEST_NOTICE and word_share(text) > 0.6:
+        return Kind.PROSE
+    code = _CODE.search(opening) and word_share(text) < 0.8
+    if code or lines.ROW.search(opening) or HEADER.match(text):
+        return Kind.OTHER
+    whole = text[-1] == ":" or reads_as_a_clause(text) or len(words) > 2 * _LONGEST_HEADING
+    return Kind.PROSE if whole else Kind.FRAGMENT
 
 
-def _with_whole_tables(found: list[Block]) -> Iterator[Block]:
-    """A short line in the midst of rows is a row, though it ends with a full stop."""
-    for i, block in enumerate(found):
-        around = [*found[max(0, i - 2) : i], *found[i + 1 : i + 2]]
-        rows = sum(each.kind is Kind.FRAGMENT for each in around)
-        rows += sum(each.kind is Kind.OTHER for each in around) if rows else 0
-        short = len(block.text.split()) <= _LONGEST_HEADING and not _STATES.search(block.text)
-        row = block.kind is Kind.PROSE and rows == 3 and short
-        yield block._replace(kind=Kind.FRAGMENT) if row else block
+def _level(paragraph: lines.Paragraph, text: str, last: Block) -> str:
+    """A list without bullets runs from a colon to the next sentence that stands apart."""
+    indent = " " * (paragraph.indent // 2)
+    if paragraph.label:
+        return indent + re.sub("[a-z]+", "a", re.sub(r"\d+", "1", paragraph.label.strip()))
+    introduced = last.kind is Kind.PROSE and last.text.endswith((":", "—")) and not last.speaker
+    if introduced or last.level == ":":
+        apart = paragraph.spaced and is_closed(text) and not _ITEM_MARK.match(text)
+        ended = text[-1] == ":" or (apart and not introduced)
+        return "" if ended else ":"
+    within = last.level == indent or (last.level and not last.level.startswith(indent))
+    return indent if within else ""
 
 
-def _in_context(found: list[Block], marked: bool) -> Iterator[Block]:
-    """Decides what each fragment is. None is a heading where headings are `marked`."""
-    end = 0
-    for sure, group in itertools.groupby(found, lambda b: b.kind in (Kind.PROSE, Kind.HEADING)):
-        run = list(group)
-        end += len(run)
-        if sure:
-            yield from run
-            continue
-        lengths = [len(block.text.split()) for block in run]
-        table = len(run) >= _TABLE_ROWS and statistics.median(lengths) < 7
-        above_prose = not marked and end < len(found) and found[end].kind is Kind.PROSE
-        for i, block in enumerate(run, 1 - len(run)):
-            heads = above_prose and (i == 0 or (len(run) < _TABLE_ROWS and i == -1))
-            yield _fragment(block, table, heads) if block.kind is Kind.FRAGMENT else block
-
-
-def _fragment(block: Block, in_table: bool, above_prose: bool) -> Block:
-    text, length = block.text, len(block.text.split())
-    listed = bool(BULLET.match(text))
-    if above_prose and length <= _LONGEST_HEADING and text[-1] not in ",;:":
-        if _NUMBERED.match(text) and not (listed and (in_table or _is_a_clause(text))):
-            return Block(text, Kind.HEADING)
-        if not listed and not text[0].islower():
-            return Block(text, Kind.CROSSHEAD)
-    if _is_a_clause(text) and (listed or not in_table):
-        return Block(_unlisted(text), Kind.PROSE)
-    return block
-
-
-def _is_a_clause(text: str) -> bool:
-    return len(text.split()) > 5 and reads_as_a_clause(text)
-
-
-def _without_title_page(found: list[Block]) -> list[Block]:
-    """A paper's authors and their addresses, above its abstract, are not prose."""
-    words = 0
-    for i, block in enumerate(found):
-        if block.kind is Kind.HEADING and block.text.lower() == "abstract":
-            return [above._replace(kind=Kind.OTHER) for above in found[:i]] + found[i:]
-        if (words := words + len(block.text.split())) > _TITLE_PAGE:
-            break
-    return found
-
-
-def _without_back_matter(found: list[Block]) -> Iterator[Block]:
-    """What stands under a heading such as "References" is not prose, up to the next heading."""
-    unread = early = False
-    before, total = 0, sum(len(block.text) for block in found)
-    for block in found:
-        if block.kind is Kind.HEADING:
-            unread, early = bool(_UNREAD.fullmatch(block.text)), 5 * before < total
-        elif early and block.kind is Kind.PROSE and reads_as_a_clause(block.text):
-            unread = False  # that was a table of contents, which may run straight into the text
-        before += len(block.text)
-        yield block._replace(kind=Kind.OTHER) if unread else block
-
-
-def _unlisted(text: str) -> str:
-    return text[bullet.end() :] if (bullet := BULLET.match(text)) else text
+def _is_numbered(
+    text: str, paragraph: lines.Paragraph, last: Block, below: lines.Paragraph
+) -> bool:
+    """Whether a short line above prose has a section's number, and not a list item's."""
+    in_list = last.text[-1:] == ":" or last.level[-2:-1] == "1" or below.label[:1].isdigit()
+    listed = paragraph.label and (in_list or (last.level and not paragraph.spaced))
+    return bool(_NUMBERED.match(text)) and not listed

@@ -9,23 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from data_pipeline.text import Text
-from data_pipeline.text.sentences import STOPS, is_cased, sentence_ends
+from data_pipeline.text.sentences import STARTERS, STOPS, is_cased, sentence_ends
 from data_pipeline.text.tokenized import stopped
-from data_pipeline.text.tokenizer import TITLES, scan
+from data_pipeline.text.tokenizer import scan
 
 _ABBREVIATIONS = frozenset(
-    "al appx asst atty ave cf dist eds eq eqn eqs esp excl figs govt hwy ibid incl intl mfg mgr "
-    "mme natl pp resp rte secs ste tbl viz vols".split()
+    "adv al amb appx assoc asst atty cf dist eds engr eq eqs esp excl figs govt ibid incl intl "
+    "mme natl pres resp secy ste tbsp tsp viz".split()
 )
-# These are words or names too, and abbreviations only before a number.
-_BEFORE_A_NUMBER = frozenset(
-    "alg app apt art avg ca ch chap cl def ed est ex ext jul jun mar max min nos op para pg pt ref "
-    "refs reg rm sec sect stat tab tel thm ver".split()
+# So is a short word before a number ("Ksh. 200", "Art. XII"), or one with no vowel ("Cllr. Lee").
+_ABBREVIATED = re.compile(
+    r"[A-Za-z]{1,4}\.(?: |\n(?!\n))(?:[$£€(+]?\d|[IVX]{2,5}\b)"
+    r"|[B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-xz]{1,3}y?\.(?= \w)"
 )
+# Two sentences that lack a space between them. Any other stop with none after it is in a name.
+_GLUED = re.compile(rf"(?<![.@/=])\w++[.?!](?:{'|'.join(STARTERS)})(?![\w@/=]|\.\w)")
 # Other scripts' marks, as the tokens that the sentence rules know.
 _MARKS = {**dict.fromkeys("।॥۔։።．｡", "。"), "؟": "?", "」": ")", "』": ")"}
-_SUFFIX = re.compile(r"[a-z\d]|[B-HJ-Z]\b")  # after the stop inside a name or a version
-_LONGEST_NAME = 60  # characters
+_LONGEST_NAME = 100  # characters
 
 _ENDLESS = 100  # tokens
 _PASSAGE = range(15, 36)  # tokens, in which text without punctuation is cut
@@ -50,24 +51,22 @@ def split(paragraphs: Sequence[str]) -> tuple[Text, list[int], bool]:
     return stopped(Text(source, tokens, spans, ends)), owners, bool(guessed)
 
 
-def ends_in_abbreviation(line: str) -> bool:
-    last = re.split(r"[\s(]", line[-12:])[-1].lower()
-    return last in TITLES or last[:-1] in _ABBREVIATIONS or bool(re.fullmatch(r"([a-z]\.)+", last))
-
-
 def _scanned(source: str) -> tuple[list[str], NDArray[np.int32]]:
     """The tokens, with `al.` and `node.js` whole, so that no model takes their stops for ends."""
     tokens, spans = scan(source)
     kept, head = np.ones(len(tokens), bool), 0
-    for i in [i for i, token in enumerate(tokens[1:-1], 1) if token == "."]:
+    for i in [i for i, token in enumerate(tokens[1:-1], 1) if token in ".?!"]:
+        if source.startswith("!=", spans[i, 0]):
+            tokens[i] = "≠"
         head = i - 1 if kept[i - 1] else head
-        word, following = tokens[head], tokens[i + 1]
+        word, start = tokens[head], spans[head, 0]
         if spans[head, 1] < spans[i, 0] or not word[-1].isalnum() or len(word) > _LONGEST_NAME:
             continue
-        numbered = word in _BEFORE_A_NUMBER and (following[0].isdigit() or following in "$£€(")
         known = word in _ABBREVIATIONS and (word != "al" or tokens[i - 2] in ("et", "."))
-        if known or numbered or _SUFFIX.match(source, spans[i, 1]):
-            end = i + 1 if known or numbered else i + 2
+        short = tokens[i] == "." and (known or _ABBREVIATED.match(source, start))
+        inner = spans[i, 1] == spans[i + 1, 0] and tokens[i + 1][0].isalnum()
+        if short or (inner and word.isascii() and not _GLUED.match(source, start)):
+            end = i + 1 if short else i + 2
             tokens[head], spans[head, 1] = word + "".join(tokens[i:end]), spans[end - 1, 1]
             kept[i:end] = False
     return list(itertools.compress(map(_MARKS.get, tokens, tokens), kept.tolist())), spans[kept]

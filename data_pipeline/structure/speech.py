@@ -1,55 +1,62 @@
-"""Transcripts: who says what, without the noises and false starts of speech."""
+"""Transcripts: who speaks, and the sounds that are not words."""
 
 import re
-from collections.abc import Iterator, Sequence
 
+from data_pipeline.structure.cleaning import Cleaned
+from data_pipeline.structure.mail import HEADER
+from data_pipeline.structure.words import LINKING_WORDS, VERBS
+
+LINK_LABEL = r"(?:READ(?: MORE)?|Read(?: [Mm]ore)?|WATCH|RELATED|Related|MORE): "  # not a speaker
 _TIME = r"[\[(]?\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?[\])]?"
 _NAME = r"[A-Z][\w.'’-]{0,30}(?: [\w.'’,()&-]{1,30}){0,14}?"
-LINK_LABEL = r"(?:READ(?: MORE)?|Read(?: [Mm]ore)?|WATCH|RELATED|Related|MORE): "  # not a speaker
-_TURN = re.compile(rf"(?!{LINK_LABEL})(?:{_TIME} )?({_NAME})(?: {_TIME})? ?: ")
-_STAMP = re.compile(rf"^{_TIME}(?:\s|$)")
-_LEAST_TURNS = 6
-_NOISE = re.compile(
-    r"[{\[(<](?:\w{0,6}sound|disfmarker|gap|pause|comment|inaudible|unintelligible|cross-?talk|"
-    r"laughter|laughs|laughing|applause|music|silence|noise|coughs?|sighs?)"
-    r"[ \d:.]{0,10}[}\])>] ?|♪",
-    re.IGNORECASE,
+TURN = re.compile(
+    rf"^(?!{LINK_LABEL}|{HEADER.pattern})(?:{_TIME} )?({_NAME})"
+    rf"(?:(?: {_TIME})? ?:(?: ++|$)|  ++{_TIME} *+$)",
+    re.MULTILINE,
 )
-_FILLER = re.compile(r"(?:, )?\b(?:[Mm]+ ?- ?hmm|[Uu]h ?- ?huh|[Uu]+[hm]+|[Ee]rm?|[HhMm]m+)\b,?")
-_HEDGE = re.compile(r"(?:, |^|(?<=[.?!] ))like,|(?:, )?\b(?:you know|I mean),", re.IGNORECASE)
-_STUTTER = re.compile(r"\b((?:[\w']++ ){0,2}[\w']++)(?:,? \1(?![\w'])){1,9}+", re.IGNORECASE)
-_FALSE_START = re.compile(r"(?<= )(?:[b-hj-z]|[tsw]h) (?=\w)")
-_SPACED_MARK = re.compile(r" (?=[,.?!;:](?: |$)|'(?:s|re|ve|ll|d|m)\b|n't\b)")
-_STRAY_MARK = re.compile(r"(?:^|(?<=[.?!] ))(?:[,.?!] ?)++|,(?=[,.?!])|(?<=\w\.)\.(?!\.)")
+NOISE = re.compile(
+    r"\{(?:\w{0,8}sound|disfmarker|gap|pause|comment)\} ?|♪ ?"
+    r"|(?i:\[(?:music|cross-?talk)\]|[\[(](?:laughter|laughs|applause)[\])]) ?"
+)
+
+_LEAST_TURNS = 3
+_STAMP = rf"(?m)^(?:{_TIME}$|(?=[\[(]){_TIME} )"
+_SPACED_MARK = r"(?<![ :]) ++(?=[,.?!](?:\s|$)|'(?:s|re|ve|ll|d|m)\b|n't\b)"
+# Not "5 um", which is a length, "uh-uh", which is a denial, or "Um Qasr", which is a name.
+_SOUND = (
+    r"(?<![\w'-])(?<![\d-] )(?:(?i:mm-hmm|uh-huh)|u[hm]m*+|erm|hmm++|Mmm++"
+    r"|(?:Uh|Erm|Hmm|Um(?! [A-Z]\w)))(?![\w']| ?-)"
+)
+_FILLER = rf"(?:{_SOUND},?|(?:(?<=, )|(?<=[.?!:] ))(?:[Yy]ou know|I mean),) ?"
+_OPENING_FILLER = re.compile(
+    rf"(?:^|(?<=[.?!:] ))((?:{_FILLER}){{1,9}}+)([a-z])(?=[a-z']++\b)", re.M
+)
+# Any other comma before a filler may matter: "No, uh, children may come."
+_LINKS = "|".join(rf"(?<=\b{word},)" for word in LINKING_WORDS | VERBS - {"not"})
+_PAUSE = f",(?:{_LINKS})(?= {_FILLER})"
+_STUTTER = re.compile(
+    r"(?im)\b((?:I|we|you|it|they)(?: [a-z']++){1,2}|the|and|but|or|of|if|we|they"
+    r"|\w++'(?:s|re|ll|m)|(?:^|(?<=[.?!:,] ))(?:I|it|so|you|this))((?:,? \1(?![\w']))++)"
+)
+_STRAY_MARK = r"(?m)(?:^|(?<=[.?!:] ))(?:[,.?](?: |$))++|(?:,|(?<=[\w,])) ?(?=[,.?!](?:\s|$))"
+_SPELLED = r"(?:(?<=\b[A-Z])|(?<=_[A-Z]))_(?=(?:[A-Z]_){0,9}+s?\b)"  # T_V_
 
 
-def without_noise(text: str) -> str:
-    """Less the transcriber's notes, such as `{vocalsound}` and `[Music]`."""
-    return _NOISE.sub("", text)
+def is_dialogue(text: str) -> bool:
+    """Whether much of the text is in turns of a few speakers, each opening with a name."""
+    names = TURN.findall(text)
+    lines, speakers = len(re.findall(".+", text)), len(set(names))
+    often = len(names) >= max(_LEAST_TURNS, lines / 5) and speakers <= (len(names) + 1) / 2
+    always = len(names) == lines and all(name.count(" ") < 3 for name in names)
+    return speakers > 1 and (often or always)
 
 
-def is_dialogue(lines: Sequence[str]) -> bool:
-    """Whether much of the text is in turns of a few speakers, each opening with `Name:`."""
-    names = [turn[1] for line in lines if (turn := _TURN.match(line))]
-    often = len(names) >= max(_LEAST_TURNS, sum(map(bool, lines)) / 5)
-    return often and 1 < len(set(names)) <= len(names) / 2
-
-
-def turns(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each turn's speaker and words."""
-    speaker, said = "", list[str]()
-    for line in lines:
-        if turn := _TURN.match(line):
-            yield speaker, _fluent(" ".join(said))
-            speaker, said = turn[1], []
-        said += _STAMP.sub("", line[turn.end() if turn else 0 :]).split()
-    yield speaker, _fluent(" ".join(said))
-
-
-def _fluent(said: str) -> str:
-    said = " ".join(_FILLER.sub("", _SPACED_MARK.sub("", said)).split())
-    said = _FALSE_START.sub("", _HEDGE.sub("", _SPACED_MARK.sub("", said)))
-    said = _STUTTER.sub(lambda again: again[0] if again[1].isdigit() else again[1], said)
-    said = _STRAY_MARK.sub("", " ".join(said.replace(" - ", "-").split())).strip(" ,")
-    said = re.sub(r"(?<=\b[A-Z])_", "", said)  # a spelled-out T_V_
-    return re.sub(r"(?:^|(?<=[a-z]{2}[.?!] ))[a-z]", lambda first: first[0].upper(), said)
+def fluent(speech: Cleaned) -> Cleaned:
+    """Less time stamps and fillers, and the repeats of words that nobody says twice on purpose."""
+    if speech.text.count(" , ") > speech.text.count(",") / 2:  # someone tokenized it
+        speech = speech.cut(r"(?<=[A-Za-z]) (?=- [a-z])|(?<=[A-Za-z] -) (?=[a-z])")
+    speech = speech.cut(_STAMP).cut(_SPACED_MARK)
+    text = _OPENING_FILLER.sub(lambda opening: opening[1] + opening[2].upper(), speech.text)
+    speech = speech._replace(text=text).cut(f"{_PAUSE}|{_FILLER}")
+    speech = speech.without(again.span(2) for again in _STUTTER.finditer(speech.text))
+    return speech.cut(_STRAY_MARK).cut(_SPELLED)

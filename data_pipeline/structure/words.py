@@ -2,12 +2,11 @@
 
 import re
 
-FUNCTION_WORDS = frozenset(
-    "a an and are as at be been but by can for from had has have if in into is its may must not "
-    "of on or our should than that the their these this to was we were which who will with "
-    "would".split()
+VERBS = frozenset("are can had has have is may must not should was were will would".split())
+LINKING_WORDS = frozenset(
+    "a an and as at be been but by for from if in into its of on or our than that the their these "
+    "this to we which who with".split()
 )
-BULLET = re.compile(r"(?:[-*+•‣◦▪·●■–]|\(?(?:\d{1,3}|[a-h]|[ivx]{1,4})[.)]|\(\w{1,3}\))\s++")
 
 _END = re.compile(r"[.!?…。！？।॥؟۔։።][\s\"'”’»」』)\]*_]*+$")
 _LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0590-\u109f\u3001-\u303f，！？])++"  # and vowel signs
@@ -26,8 +25,14 @@ def word_share(text: str) -> float:
     return len(words) / max(1, len(pieces))
 
 
+def reads_as_a_passage(text: str) -> bool:
+    """Whether it is surely several sentences of prose, though it may be set as code."""
+    return word_share(text) > 0.85 and len(re.findall(r"[a-z][.!?](?:\s|$)", text[:600])) > 1
+
+
 def reads_as_a_clause(text: str) -> bool:
-    """Whether its words are mostly in lower case, and some are those that bind a sentence."""
+    """Whether it has a common verb or a sentence's end, or is a run of lower-case words."""
     words = text[:600].split()
     lower = sum(map(str.islower, words))
-    return 2 * lower > len(words) and not FUNCTION_WORDS.isdisjoint(map(str.lower, words))
+    sure = not VERBS.isdisjoint(words) or re.search(r"n['’]t\b|[a-z]{3}[.!?] [A-Z]", text[:600])
+    return bool(sure) or (2 * lower > len(words) > 5)

@@ -1,1 +1,1 @@
-"""From a trained model to summaries: the options, the beam search and its constraints."""
+"""From a trained model to drafts: the options, the beam search and its constraints."""

@@ -1,5 +1,6 @@
 """Beam search over many articles at once, for any next-token function."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,24 +12,24 @@ from data_pipeline.vocabulary import PAD, START, STOP
 # `top_candidates` of each hypothesis and the new state. The tokens begin with `START`.
 NextToken = Callable[[tf.Tensor, tf.Tensor, Any], tuple[tuple[tf.Tensor, tf.Tensor], Any]]
 
-_IMPOSSIBLE = -1e9
+IMPOSSIBLE = -1e9
 _WIDTH_STEP = 128  # so that a compiled search sees few lengths of summary
 _FEWEST_ROWS = 8  # a smaller batch saves less than its compiling costs
 _BLOCK = 50
 
 
-class Hypothesis(NamedTuple):
-    """The best summary of each article. It ends with `STOP` unless no hypothesis ever did."""
+class Hypotheses(NamedTuple):
+    """The M best summaries of each article, best first. They end with `STOP` unless none did."""
 
-    tokens: tf.Tensor  # [B, L], padded with PAD
-    score: tf.Tensor  # [B], its mean log-probability
+    tokens: tf.Tensor  # [B, M, L], padded with PAD
+    scores: tf.Tensor  # [B, M]; `IMPOSSIBLE` or less where the search found fewer than M
 
 
 class _Beam(NamedTuple):
     tokens: tf.Tensor  # [B, N, 1 + L], the live hypotheses, best first
     scores: tf.Tensor  # [B, N], their log-probabilities
     state: Any
-    best: Hypothesis
+    best: Hypotheses
     endings: tf.Tensor  # [B], how many hypotheses have ended
     searching: tf.Tensor  # [B]
     minimum: tf.Tensor  # [B]
@@ -41,8 +42,10 @@ def beam_search(
     size: int,
     minimum: tf.Tensor,
     maximum: tf.Tensor,
-) -> Hypothesis:
-    """Searches as See et al. do, and ranks the finished hypotheses by mean log-probability.
+    n_best: int = 1,
+    length_penalty: float = 1.0,
+) -> Hypotheses:
+    """Searches as See et al. do, who rank the finished hypotheses by mean log-probability.
 
     An article's search ends when `size` hypotheses have, whatever its batch mates do. Once three
     quarters of a large batch have ended, the rest go on without them.
@@ -50,15 +53,17 @@ def beam_search(
     Args:
         decoder_for: Gives the next-token function of the articles at some rows of the batch.
         minimum, maximum: `[B]`, bounds on each summary's tokens, not counting `STOP`.
+        n_best: M, at most `size`.
+        length_penalty: A score is a log-probability divided by this power of the length.
     """
 
     def go_on(count: tf.Tensor, step: tf.Tensor, whole: _Beam) -> tuple:
         rows = tf.math.top_k(tf.cast(whole.searching, tf.int32), count).indices
-        next_token = decoder_for(rows)
+        advance = functools.partial(_advance, decoder_for(rows), length_penalty)
         left = tf.where(count // 4 < _FEWEST_ROWS, 0, count // 4)
         step, part = tf.while_loop(
             lambda _, beam: tf.reduce_sum(tf.cast(beam.searching, tf.int32)) > left,
-            lambda step, beam: (step + 1, _shaped_like(_advance(next_token, step, beam), beam)),
+            lambda step, beam: (step + 1, _shaped_like(advance(step, beam), beam)),
             (step, tf.nest.map_structure(lambda x: tf.gather(x, rows), whole)),
         )
         merged = tf.nest.map_structure(
@@ -69,9 +74,9 @@ def beam_search(
     batch, width = tf.shape(maximum)[0], (tf.reduce_max(maximum) // _WIDTH_STEP + 1) * _WIDTH_STEP
     start = _Beam(
         tokens=_append(tf.fill([batch, size, 1 + width], PAD), -1, START),
-        scores=tf.one_hot(tf.zeros_like(maximum), size, 0.0, _IMPOSSIBLE),  # one live, not N copies
+        scores=tf.one_hot(tf.zeros_like(maximum), size, 0.0, IMPOSSIBLE),  # one live, not N copies
         state=state,
-        best=Hypothesis(tf.fill([batch, width], PAD), tf.fill([batch], _IMPOSSIBLE)),
+        best=Hypotheses(tf.fill([batch, n_best, width], PAD), tf.fill([batch, n_best], IMPOSSIBLE)),
         endings=tf.zeros_like(maximum),
         searching=maximum >= 0,
         minimum=minimum,
@@ -81,26 +86,31 @@ def beam_search(
     return end.best
 
 
-def _advance(next_token: NextToken, step: tf.Tensor, beam: _Beam) -> _Beam:
+def _advance(next_token: NextToken, length_penalty: float, step: tf.Tensor, beam: _Beam) -> _Beam:
+    def penalized(scores: tf.Tensor, length: tf.Tensor) -> tf.Tensor:
+        return scores / tf.cast(tf.maximum(length, 1), scores.dtype) ** length_penalty
+
     batch, size = tf.shape(beam.scores)[0], beam.scores.shape[1]
     (probabilities, words), state = next_token(step, beam.tokens, beam.state)
-    scores = beam.scores[..., None] + tf.maximum(tf.math.log(probabilities), _IMPOSSIBLE)
+    scores = beam.scores[..., None] + tf.maximum(tf.math.log(probabilities), IMPOSSIBLE)
     scores, words = tf.reshape(scores, [batch, -1]), tf.reshape(words, [batch, -1])
-    live_scores, live = tf.math.top_k(tf.where(words == STOP, 3 * _IMPOSSIBLE, scores), size)
+    live_scores, live = tf.math.top_k(tf.where(words == STOP, 3 * IMPOSSIBLE, scores), size)
 
     # A STOP counts if it ranks above the last hypothesis that goes on.
-    ends = (words == STOP) & (scores > tf.maximum(live_scores[:, -1:], _IMPOSSIBLE / 2))
+    ends = (words == STOP) & (scores > tf.maximum(live_scores[:, -1:], IMPOSSIBLE / 2))
     ends &= (beam.searching & (step >= beam.minimum))[:, None]
-    means = tf.where(ends, scores / tf.cast(step + 1, scores.dtype), _IMPOSSIBLE)
-    parent = tf.argmax(means, axis=1, output_type=tf.int32) // (size + 1)
-    ended = _append(tf.gather(beam.tokens, parent, batch_dims=1), step, STOP)
-    best = _better(beam.best, Hypothesis(ended[:, 1:], tf.reduce_max(means, axis=1)))
+    ended = tf.reshape(
+        tf.where(ends, penalized(scores, step + 1), IMPOSSIBLE), [batch, size, size + 1]
+    )
+    stopped = _append(beam.tokens, step, STOP)[..., 1:]
+    best = _best_of(beam.best, Hypotheses(stopped, tf.reduce_max(ended, axis=2)))
     endings = beam.endings + tf.reduce_sum(tf.cast(ends, tf.int32), axis=1)
 
-    out_of_room = (step >= beam.maximum) | (live_scores[:, 0] < _IMPOSSIBLE / 2)
-    unfinished = beam.scores[:, 0] / tf.cast(tf.maximum(step, 1), scores.dtype)
-    needed = beam.searching & out_of_room & (endings == 0)
-    fallback = Hypothesis(beam.tokens[:, 0, 1:], tf.where(needed, unfinished, _IMPOSSIBLE))
+    out_of_room = (step >= beam.maximum) | (live_scores[:, 0] < IMPOSSIBLE / 2)
+    needed = (beam.searching & out_of_room & (endings == 0))[:, None] & (
+        beam.scores > IMPOSSIBLE / 2
+    )
+    unfinished = tf.where(needed, penalized(beam.scores, step), IMPOSSIBLE)
 
     def of_parents(tensor: tf.Tensor) -> tf.Tensor:
         return tf.gather(tensor, live // (size + 1), batch_dims=1)
@@ -110,7 +120,7 @@ def _advance(next_token: NextToken, step: tf.Tensor, beam: _Beam) -> _Beam:
         tokens=_append(of_parents(beam.tokens), step, chosen),
         scores=live_scores,
         state=tf.nest.map_structure(of_parents, state),
-        best=_better(best, fallback),
+        best=_best_of(best, Hypotheses(beam.tokens[..., 1:], unfinished)),
         endings=endings,
         searching=beam.searching & ~out_of_room & (endings < size),
     )
@@ -137,11 +147,11 @@ def _append(tokens: tf.Tensor, step: tf.Tensor, word: tf.Tensor) -> tf.Tensor:
     return tf.where(tf.range(tf.shape(tokens)[-1]) == step + 1, word, tokens)
 
 
-def _better(one: Hypothesis, other: Hypothesis) -> Hypothesis:
-    wins = other.score > one.score
-    return Hypothesis(
-        tf.where(wins[:, None], other.tokens, one.tokens), tf.maximum(one.score, other.score)
-    )
+def _best_of(kept: Hypotheses, new: Hypotheses) -> Hypotheses:
+    """As many as were `kept`, which win a tie."""
+    tokens, scores = (tf.concat(both, axis=1) for both in zip(kept, new, strict=True))
+    scores, places = tf.math.top_k(scores, kept.scores.shape[1])
+    return Hypotheses(tf.gather(tokens, places, batch_dims=1), scores)
 
 
 def _shaped_like(new: _Beam, old: _Beam) -> _Beam:

@@ -39,7 +39,7 @@ class Constraints:
     """Rules on the next word's `probabilities` `[B, N, W]`, after `tokens` `[B, N, L]` so far."""
 
     def __init__(self, vocabulary: Vocabulary, step: tf.Tensor, tokens: tf.Tensor) -> None:
-        self.vocabulary, self.tokens = vocabulary, tokens
+        self.vocabulary, self.step, self.tokens = vocabulary, step, tokens
         self.before, self.last = (
             tf.gather(tokens, [tf.maximum(i, 0)], axis=2) for i in (step - 1, step)
         )
@@ -50,7 +50,8 @@ class Constraints:
         """Applies the rules that `decoding` asks for. A new one is a setting and a line here."""
         if decoding.for_reader:
             probabilities = self.forbid_stopping_midway(probabilities)
-            probabilities = self.forbid_repeated_trigrams(probabilities)
+        if decoding.no_repeat_ngram_size:
+            probabilities = self.forbid_repeats(probabilities, decoding.no_repeat_ngram_size)
         if decoding.splice_penalty:
             probabilities = self.discourage_splices(probabilities, source, decoding.splice_penalty)
         return probabilities
@@ -60,11 +61,14 @@ class Constraints:
         ended = tf.cast(_among(self.last, self._ids(ENDINGS)), probabilities.dtype)
         return _at_most(probabilities, tf.fill(tf.shape(ended), STOP), ended)
 
-    def forbid_repeated_trigrams(self, probabilities: tf.Tensor) -> tf.Tensor:
-        """Zeroes each word that has already followed a hypothesis's last two."""
-        tokens = self.tokens
-        repeats = (tokens[..., :-2] == self.before) & (tokens[..., 1:-1] == self.last)
-        return _at_most(probabilities, tokens[..., 2:], 1 - tf.cast(repeats, probabilities.dtype))
+    def forbid_repeats(self, probabilities: tf.Tensor, size: int) -> tf.Tensor:
+        """Zeroes each word that has already followed a hypothesis's last `size - 1`."""
+        words = self.tokens[..., size - 1 :]
+        repeats = words != PAD
+        for offset in range(size - 1):
+            latest = tf.gather(self.tokens, [tf.maximum(self.step - size + 2 + offset, 0)], axis=2)
+            repeats &= self.tokens[..., offset : offset - size + 1] == latest
+        return _at_most(probabilities, words, 1 - tf.cast(repeats, probabilities.dtype))
 
     def discourage_splices(
         self, probabilities: tf.Tensor, source: tf.Tensor, penalty: float

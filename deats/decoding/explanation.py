@@ -10,15 +10,16 @@ from numpy.typing import NDArray
 from data_pipeline.batches import SOURCE_STEP, TARGET_STEP, pad
 from data_pipeline.documents import Summary
 from data_pipeline.errors import UserError
-from data_pipeline.modeling.inputs import Texts, tokenized_groups
+from data_pipeline.summarizing import pipeline
+from data_pipeline.summarizing.excerpts import Excerpt
+from data_pipeline.summarizing.reading import Texts
 from data_pipeline.text import Text
 from data_pipeline.vocabulary import STOP
 from deats.decoding.options import DecodingOptions
-from deats.decoding.protocol import Decodable
 from deats.decoding.search import Search
-from deats.decoding.summarizer import Decoded, decode
-
-_TEXTS_AT_ONCE = 256
+from deats.decoding.writer import DraftWriter
+from deats.protocol import Decodable
+from deats.settings import MAX_LENGTH
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -58,25 +59,27 @@ def explain(search: Search, texts: Texts, decoding: DecodingOptions) -> list[Exp
     """Summarizes each text, and replays the winner of the search by teacher forcing."""
     if decoding.by_section:
         raise UserError("`by_section` cannot be explained: give the text of one section")
+    if decoding.n_best:
+        raise UserError("only the best summary is explained, so `n_best` is for `summarize` alone")
     model, ids = search.model, tf.TensorSpec([1, None], tf.int32)
     replay = tf.function(
         lambda source, target: model((source, target), stage_length=decoding.stage_length),
         [ids, ids],
         autograph=False,
     )
-    return [
-        _explained(decoded, model, replay, decoding.stage_length)
-        for group in tokenized_groups(texts, _TEXTS_AT_ONCE, model.vocabulary, decoding.prepare)
-        for decoded in decode(search, group, decoding)
-    ]
+    writer = DraftWriter(search, decoding)
+    results = pipeline.summarize(texts, decoding, model.vocabulary, writer=writer)
+    return [_explained(each, model, replay, decoding.stage_length) for each in results]
 
 
 def _explained(
-    decoded: Decoded, model: Decodable, replay: Callable, stage_length: int
+    result: pipeline.Result, model: Decodable, replay: Callable, stage_length: int
 ) -> Explanation:
-    read, vocabulary = decoded.excerpt.text.tokens, model.vocabulary
+    excerpt = result.parts[0] if result.parts else Excerpt.opening(result.text, MAX_LENGTH)
+    tokens = result.drafts[0].tokens if result.drafts else []
+    read, vocabulary = excerpt.text.tokens, model.vocabulary
     extra = vocabulary.extend(read)
-    source, target = vocabulary.encode(read, extra), vocabulary.encode(decoded.tokens, extra)
+    source, target = vocabulary.encode(read, extra), vocabulary.encode(tokens, extra)
     # STOP keeps an empty source or summary from being all padding.
     output = replay(pad([source or [STOP]], SOURCE_STEP), pad([[*target, STOP]], TARGET_STEP))
 
@@ -87,10 +90,10 @@ def _explained(
     pointed = (1 - generation) * np.sum(attention, axis=1, where=np.equal.outer(target, source))
     probability = np.exp(output.log_probability.numpy()[0, :steps])
     return Explanation(
-        decoded.summary,
-        decoded.excerpt.whole,
-        decoded.excerpt.positions,
-        decoded.tokens,
+        result.summary,
+        result.text,
+        excerpt.positions,
+        tokens,
         attention,
         generation,
         np.minimum(pointed / probability, 1),

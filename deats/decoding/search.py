@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from data_pipeline.modeling.compiling import compiled
 from data_pipeline.modeling.precision import at_precision, warn_without_unit
-from data_pipeline.vocabulary import START
-from deats.decoding.beam import Hypothesis, NextToken, beam_search, top_candidates
+from data_pipeline.vocabulary import RESERVED, START, Vocabulary
+from deats.decoding.beam import Hypotheses, NextToken, beam_search, top_candidates
 from deats.decoding.constraints import Constraints, allowed_words
 from deats.decoding.options import DecodingOptions
-from deats.decoding.protocol import Decodable
-from deats.layers import Prediction
+from deats.layers import Prediction, Shortlist
 from deats.layers.attention import next_coverage
+from deats.protocol import Decodable
 from deats.tensors import Article
 
 _SIGNATURE = [tf.TensorSpec([None] * rank, tf.int32) for rank in (2, 1, 1, 0)]
@@ -51,8 +51,8 @@ class Search:
         self._traced: dict[tuple, Any] = {}
         self._tracing = threading.Lock()
 
-    def __call__(self, source: NDArray[np.int32], decoding: DecodingOptions) -> Hypothesis:
-        """The best summary of each row of extended ids in `source` `[B, S]`."""
+    def __call__(self, source: NDArray[np.int32], decoding: DecodingOptions) -> Hypotheses:
+        """The best summaries of each row of extended ids in `source` `[B, S]`."""
         large = len(source) * self.model.count_params() > _WORTH_COMPILING
         key = decoding.graph_key, self.model.covered, large
         with self._tracing:
@@ -83,7 +83,9 @@ class Search:
         stage = self.model.reread(article, state.total, index)
         return state._replace(decoded=stage.decoded, secondary=stage.secondary)
 
-    def step(self, article: Article, state: State, last: tf.Tensor) -> tuple[Word, State]:
+    def step(
+        self, article: Article, state: State, last: tf.Tensor, shortlist: Shortlist | None = None
+    ) -> tuple[Word, State]:
         """What the model makes of the word after the ids `last` `[B, N]`."""
         model = self.model
         words = model.feed(article, last, state.before[..., 0])
@@ -92,7 +94,8 @@ class Search:
         hidden = tf.reshape(hidden, [-1, last.shape[1], state.hidden.shape[-1]])
         query = hidden if model.settings.attention_query == "current" else state.hidden
         attention = model.attention(article.memory, query, state.coverage)
-        prediction = model.predict_word(article, hidden, attention, words, state.decoded)
+        part = {"shortlist": shortlist} if shortlist else {}
+        prediction = model.predict_word(article, hidden, attention, words, state.decoded, **part)
         return Word(prediction, attention), State(
             hidden,
             state.total + hidden,
@@ -110,16 +113,18 @@ class Search:
         maximum: tf.Tensor,
         stage_length: tf.Tensor,
         large: bool = True,
-    ) -> Hypothesis:
+    ) -> Hypotheses:
         """The search as TensorFlow operations. XLA compiles its steps for a `large` batch."""
         batch, vocabulary = self.model.read(source), self.model.vocabulary
         size = decoding.beam_size
+        # The rules name words by their ids, which only the commonest keep in a shortlist.
+        listed = Vocabulary(vocabulary.spellings[len(RESERVED) : decoding.shortlist or None])
 
         def candidates(
             word: Word, source: tf.Tensor, allowed: tf.Tensor, index: tf.Tensor, tokens: tf.Tensor
         ) -> tuple[tf.Tensor, tf.Tensor]:
             probabilities = word.prediction.distribution(word.attention, source, allowed)
-            constraints = Constraints(vocabulary, index, tokens)
+            constraints = Constraints(listed, index, tokens)
             return top_candidates(constraints.apply(probabilities, source, decoding), size)
 
         # Compiling the beam's bookkeeping too would take longer than it saves.
@@ -128,14 +133,22 @@ class Search:
 
         def decoder_for(rows: tf.Tensor) -> NextToken:
             article = self.model.gather(batch, rows)
-            allowed = allowed_words(article.source, vocabulary, decoding.for_reader)[:, None]
+            source = article.source
+            allowed = allowed_words(source, vocabulary, decoding.for_reader)
+            if shortlist := self.model.shortlist(decoding.shortlist, source):
+                words = shortlist.words(tf.shape(source)[1])
+                source, allowed = shortlist.places(source), tf.gather(allowed, words, batch_dims=1)
 
             def next_token(index: tf.Tensor, tokens: tf.Tensor, state: State) -> tuple:
                 opens = (index > 0) & (index % stage_length == 0)
                 now = tf.cond(opens, lambda: open_stage(article, state, index), lambda: state)
-                word, following = step(article, now, tf.gather(tokens, index, axis=2))
-                return choose(word, article.source, allowed, index, tokens), following
+                word, following = step(article, now, tf.gather(tokens, index, axis=2), shortlist)
+                if not shortlist:
+                    return choose(word, source, allowed[:, None], index, tokens), following
+                best, at = choose(word, source, allowed[:, None], index, shortlist.places(tokens))
+                return (best, tf.gather(words, at, batch_dims=1)), following
 
             return next_token
 
-        return beam_search(decoder_for, start(batch, size), size, minimum, maximum)
+        ranking = max(1, decoding.n_best), decoding.length_penalty
+        return beam_search(decoder_for, start(batch, size), size, minimum, maximum, *ranking)

@@ -12,6 +12,7 @@ from deats.layers.pointer_generator import PointerGenerator, Prediction
 from deats.layers.primary_encoder import Encoding, PrimaryEncoder
 from deats.layers.secondary_encoder import SecondaryEncoder, SkipConnectionCell
 from deats.layers.selective_read import SelectiveRead
+from deats.layers.shortlist import Shortlist
 from deats.layers.staged_decoder import StagedDecoder
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "PrimaryEncoder",
     "SecondaryEncoder",
     "SelectiveRead",
+    "Shortlist",
     "SkipConnectionCell",
     "StagedDecoder",
 ]

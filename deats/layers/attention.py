@@ -38,6 +38,11 @@ def _hidden(
     return tf.tanh(total if w_ch is None else total + coverage[..., None] * w_ch)
 
 
+def _slope(hidden: tf.Tensor) -> tf.Tensor:
+    """The derivative of `_hidden`'s tanh, from its value. Change the two together."""
+    return 1 - hidden * hidden
+
+
 def _weights(hidden: tf.Tensor, v_a: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
     """The attention a `[..., S]` of Eq. 7, which is zero at padding."""
     return tf.nn.softmax(tf.where(mask, tf.tensordot(hidden, v_a, 1), -1e30))
@@ -97,12 +102,13 @@ class Attention(keras.layers.Layer):
 
         If `covered`, a step's coverage is the sum of the attention before it (Eq. 14), else zero.
         The compiled loop stands in for this class's `call` alone, never for a subclass's.
+        Its gradient assumes the sum inside Eq. 15's tanh: for another form, keep only the `else`.
         """
         queries = tf.transpose(queries, [1, 0, 2])
         if type(self).call is Attention.call:
             weights = map(tf.convert_to_tensor, [self.v_a, self.w_c] if covered else [self.v_a])
             inputs = memory.keys, tf.tensordot(queries, self.w_a, 1), *weights
-            attention = attention_loop.run(_compiled_scan, _hidden, inputs, memory.real)
+            attention = attention_loop.run(_compiled_scan, _hidden, _slope, inputs, memory.real)
         else:
 
             def attend(query: tf.Tensor, coverage: tf.Tensor) -> tf.Tensor:

@@ -12,19 +12,22 @@ from data_pipeline.modeling.compiling import compiled
 Tensors = tuple[tf.Tensor, ...]
 
 
-def run(forward: Callable, hidden: Callable, inputs: Tensors, mask: tf.Tensor) -> tf.Tensor:
+def run(
+    forward: Callable, hidden: Callable, slope_at: Callable, inputs: Tensors, mask: tf.Tensor
+) -> tf.Tensor:
     """The attention `[T, B, S]` that `forward` gives, made differentiable by `_backward`.
 
     Args:
         forward: Gives the attention and coverage of every step, from `mask` and `inputs`.
         hidden: Gives the tanh of Eq. 15.
+        slope_at: Gives its derivative, from its value.
         inputs: The keys `[B, S, A]`, the queries `[T, B, A]`, v_a and, with coverage, W_ch.
     """
 
     @tf.custom_gradient
     def attend(*inputs: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], Tensors]]:
         attention, coverage = forward(mask, *map(tf.stop_gradient, inputs))
-        return attention, lambda d: _backward(hidden, attention, coverage, d, *inputs)
+        return attention, lambda d: _backward(hidden, slope_at, attention, coverage, d, *inputs)
 
     return attend(*inputs)
 
@@ -32,6 +35,7 @@ def run(forward: Callable, hidden: Callable, inputs: Tensors, mask: tf.Tensor) -
 @compiled
 def _backward(
     hidden: Callable,
+    slope_at: Callable,
     attention: tf.Tensor,
     coverage: tf.Tensor,
     d_attention: tf.Tensor,
@@ -48,7 +52,7 @@ def _backward(
         d_now = d_attention[t] + d_coverage  # this step's attention is in every later coverage
         d_score = attention[t] * (d_now - tf.reduce_sum(attention[t] * d_now, 1, keepdims=True))
         activations = hidden(keys, queries[t], coverage[t], w_ch)
-        slope = 1 - activations * activations
+        slope = slope_at(activations)
         d_keys += d_score[..., None] * slope
         d_v_a += tf.einsum("bs,bsa->a", d_score, activations)
         if w_ch is None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import keras
 import tensorflow as tf
 
+from data_pipeline.errors import UserError
 from deats.layers import gru_loop
 
 
@@ -101,3 +102,37 @@ class GRUCell(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"units": self.units}
+
+
+@keras.saving.register_keras_serializable("deats")
+class KerasCell(GRUCell):
+    """Any Keras RNN `cell` with one state, in the place of a `GRUCell`. It runs step by step."""
+
+    def __init__(self, cell: keras.Layer, units: int, **kwargs: Any) -> None:
+        super().__init__(units, **kwargs)
+        self.cell = keras.saving.deserialize_keras_object(cell) if isinstance(cell, dict) else cell
+
+    def build(self, input_shape: Sequence[int | None]) -> None:
+        if not self.cell.built:
+            self.cell.build(input_shape)
+
+    def call(self, inputs: tf.Tensor, states: Sequence[tf.Tensor]) -> Any:
+        return self.cell(inputs, states)
+
+    def prepare(self, inputs: tf.Tensor) -> Inputs:
+        raw = tf.transpose(inputs, [1, 0, 2])
+        return Inputs(raw, raw)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"cell": self.cell}
+
+
+def as_cell(cell: Any, units: int | None, name: str) -> GRUCell:
+    """The cell for a layer of so many `units` that was given `cell`: by default, that of Eq. 1."""
+    if cell is None or hasattr(cell, "unroll"):
+        return cell or GRUCell(units or 0, name=name)
+    kind, sizes = type(cell).__name__, tf.nest.flatten(getattr(cell, "state_size", []))
+    if len(sizes) != 1 or sizes[0] != (units or sizes[0]):
+        found = f"a `state_size` of {sizes}" if sizes else "no `state_size`"
+        raise UserError(f"a {kind} has {found}: expected a cell with one state of {units or 'H'}")
+    return KerasCell(cell, sizes[0], name=name)

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from data_pipeline.modeling.compiling import under_xla
 from data_pipeline.modeling.precision import product
+from deats.layers.shortlist import Shortlist
 
 _NEVER = -1e4  # a log-probability whose exponential is exactly zero
 
@@ -47,7 +48,7 @@ class Prediction(NamedTuple):
 
         The halves are added as logarithms, which stays finite when the switch saturates.
         """
-        known = target < self.logits.shape[-1]
+        known = target < tf.shape(self.logits)[-1]
         nll = _negative_log_likelihood(self.logits, tf.where(known, target, 0))
         generated = tf.where(known, tf.math.log_sigmoid(self.switch) - nll, _NEVER)
         attended = tf.reduce_sum(tf.where(source[:, None] == target[..., None], attention, 0), 2)
@@ -72,7 +73,7 @@ def _negative_log_likelihood(logits: tf.Tensor, words: tf.Tensor) -> tf.Tensor:
         # The likeliest word gives the softmax's denominator, and its probability cannot underflow.
         return lead - tf.math.log(tf.reduce_max(probabilities, 1)), gradient
 
-    return tf.reshape(of_rows(tf.reshape(logits, [-1, logits.shape[-1]])), tf.shape(words))
+    return tf.reshape(of_rows(tf.reshape(logits, [tf.size(words), -1])), tf.shape(words))
 
 
 @keras.saving.register_keras_serializable("deats")
@@ -136,11 +137,13 @@ class PointerGenerator(keras.layers.Layer):
         embeddings: tf.Tensor | None = None,
         training: bool = False,
         only: tf.Tensor | None = None,
+        shortlist: Shortlist | None = None,
     ) -> Prediction:
         """Predicts from h^d, c, the decoder's input y and C^d, each `[B, T, ·]`.
 
         `embeddings` `[V, E]`, if given, stand in for W_v. `only` `[n, 2]`, if given, are the places
-        in `[B, T]` to predict for, and the prediction is then `[n, 1, ·]`.
+        in `[B, T]` to predict for, and the prediction is then `[n, 1, ·]`. A `shortlist` stands
+        in for the vocabulary.
         """
         features = self.dropout(tf.concat([state, context], axis=2), training=training)
         switch_inputs = tf.concat([context, state, word, decoded], axis=2)
@@ -152,13 +155,17 @@ class PointerGenerator(keras.layers.Layer):
         features = tf.reshape(features, [-1, features.shape[-1]])  # [B·T, 3H]
         if self.bottleneck_size:
             features @= self.w_b
-        w_v = self.w_v if embeddings is None else embeddings
-        logits = tf.nn.bias_add(product(features, w_v, transpose=True), self.b_v)
+        if shortlist is None:
+            w_v = self.w_v if embeddings is None else embeddings
+            logits = tf.nn.bias_add(product(features, w_v, transpose=True), self.b_v)
+            logits = tf.reshape(logits, [batch, steps, self.vocabulary_size])
+        else:
+            logits = shortlist.logits(tf.reshape(features, [batch, steps, features.shape[-1]]))
         if self.pointer:
             switch = tf.tensordot(switch_inputs, self.w_g, 1) + self.b_g
         else:
             switch = tf.fill([batch, steps], -_NEVER)
-        return Prediction(tf.reshape(logits, [batch, steps, self.vocabulary_size]), switch)
+        return Prediction(logits, switch)
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import keras
 import tensorflow as tf
 
-from deats.layers.gru_cell import GRUCell
+from deats.layers.gru_cell import as_cell
 
 
 class Encoding(NamedTuple):
@@ -29,14 +29,14 @@ class PrimaryEncoder(keras.layers.Layer):
     def __init__(
         self,
         units: int,
-        forward: GRUCell | None = None,
-        backward: GRUCell | None = None,
+        forward: keras.Layer | None = None,
+        backward: keras.Layer | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.units = units
-        self.forward = forward or GRUCell(units, name="forward")
-        self.backward = backward or GRUCell(units, name="backward")
+        self.forward = as_cell(forward, units, "forward")
+        self.backward = as_cell(backward, units, "backward")
         self.content = keras.layers.Dense(units, activation="tanh", name="content")
         self.bridge = keras.layers.Dense(units, activation="tanh", name="bridge")
 

@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from deats.layers.gru_cell import GRUCell, Inputs, scan
+from deats.layers.gru_cell import Inputs, as_cell, scan
 
 
 @keras.saving.register_keras_serializable("deats")
@@ -17,9 +17,9 @@ class SkipConnectionCell(keras.layers.Layer):
         gru: The cell that the connection skips.
     """
 
-    def __init__(self, gru: GRUCell, **kwargs: Any) -> None:
+    def __init__(self, gru: keras.Layer, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.gru = gru
+        self.gru = as_cell(gru, None, "gru")
 
     def build(self, word_shape: Sequence[int]) -> None:
         self.gru.ensure_built(word_shape[-1])
@@ -42,13 +42,15 @@ class SecondaryEncoder(keras.layers.Layer):
 
     Args:
         units: H.
-        cell: A cell to use in place of a `SkipConnectionCell` around a `GRUCell`.
+        cell: A `SkipConnectionCell`, or a cell to put inside one in place of a `GRUCell`.
     """
 
-    def __init__(self, units: int, cell: SkipConnectionCell | None = None, **kwargs: Any) -> None:
+    def __init__(self, units: int, cell: keras.Layer | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.units = units
-        self.cell = cell or SkipConnectionCell(GRUCell(units, name="gru"), name="cell")
+        if cell is None or not hasattr(cell, "gru"):
+            cell = SkipConnectionCell(as_cell(cell, units, "gru"), name="cell")
+        self.cell = cell
 
     def build(self, importance_shape: Sequence[int]) -> None:
         """Nothing is left to build: `prepare` comes first, and knows the embeddings' size."""

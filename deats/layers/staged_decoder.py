@@ -6,7 +6,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from deats.layers.gru_cell import GRUCell
+from deats.layers.gru_cell import as_cell
 
 
 @keras.saving.register_keras_serializable("deats")
@@ -21,15 +21,20 @@ class StagedDecoder(keras.layers.Layer):
         cell: A cell to use in place of a `GRUCell`.
         secondary_into: With "state", the step starts from W_m [h^d, h^s_m], and W_m starts as
             [I, 0]. With "input", h^s_m enters through extra rows of the cell's kernel, which are
-            fed zeros at the other steps.
+            fed zeros at the other steps. By default it is as the settings of its `Deats` say, and
+            "input" in any other model.
     """
 
     def __init__(
-        self, units: int, cell: GRUCell | None = None, secondary_into: str = "input", **kwargs: Any
+        self,
+        units: int,
+        cell: keras.Layer | None = None,
+        secondary_into: str | None = None,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.units, self.secondary_into = units, secondary_into
-        self.cell = cell or GRUCell(units, name="cell")
+        self.cell = as_cell(cell, units, "cell")
         self.summarizer = keras.layers.Dense(units, activation="tanh", name="content")
         self.summarizer.build((None, units))
 

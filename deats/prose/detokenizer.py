@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from data_pipeline.modeling.options import marked_as_cut
+from data_pipeline.summarizing.assembly import marked_as_cut
 from data_pipeline.text import Text
 from data_pipeline.text.sentences import QUOTES, STOPS
 from data_pipeline.vocabulary import Vocabulary
@@ -17,25 +17,20 @@ _LONGEST_ATTRIBUTION = 6  # tokens, from the comma to the full stop
 _LABEL = ("new", ":")  # CNN's mark on a highlight that was added later
 
 
-def write(tokens: Sequence[str], source: Text, vocabulary: Vocabulary, tidy: bool) -> list[str]:
-    """The sentences of a summary of `source`.
+def sentences(
+    tokens: Sequence[str], source: Text, vocabulary: Vocabulary, tidy: bool
+) -> Iterator[tuple[str, list[str], list[int]]]:
+    """Each sentence of a summary of `source`, with its tokens and the places that it copied.
 
     A copied word is spelled and spaced as in the source, and any other as it usually is.
     `tidy` drops `NEW:`, an invented `, he says`, quotes and brackets that lack a partner, and a
     last sentence that lacks an end; if that is the only one, it is marked as cut.
     """
-    return [text for text, _, _ in aligned(tokens, source, vocabulary, tidy)]
-
-
-def aligned(
-    tokens: Sequence[str], source: Text, vocabulary: Vocabulary, tidy: bool
-) -> Iterator[tuple[str, list[str], list[int]]]:
-    """As `write`, each sentence with its tokens and the places in `source` that it copied."""
     copies, written = Copies(source, vocabulary).of(tokens), False
-    writer = _Writer(tokens, copies)
-    for indexes in writer.sentences():
-        kept = writer.tidied(indexes) if tidy else indexes
-        text = writer.text(kept)
+    detokenizer = _Detokenizer(tokens, copies)
+    for indexes in detokenizer.sentences():
+        kept = detokenizer.tidied(indexes) if tidy else indexes
+        text = detokenizer.text(kept)
         if not any(map(str.isalnum, text)):
             continue
         if tidy and not _is_stopped(text):
@@ -54,15 +49,17 @@ class Copier:
 
     def __call__(self, places: Sequence[int]) -> str:
         tokens = [self._tokens[place] for place in places]
-        text = _Writer(tokens, self._copies.of(tokens, places)).text(range(len(tokens)))
-        return text if _is_stopped(text) else text + "."
+        if tokens[-2:] == [":", "."]:  # the tokenizer supplied that stop
+            return self(places[:-1]).removesuffix(".")
+        text = _Detokenizer(tokens, self._copies.of(tokens, places)).text(range(len(tokens)))
+        return text if _is_stopped(text) or tokens[-1] in STOPS else text + "."
 
 
 def _is_stopped(text: str) -> bool:
     return not STOPS.isdisjoint(text.rstrip("\"')]”’»")[-1:])
 
 
-class _Writer:
+class _Detokenizer:
     def __init__(self, tokens: Sequence[str], copies: Copies) -> None:
         self.tokens, self.copies = tokens, copies
         # The quotes and brackets that have a partner.

@@ -9,86 +9,83 @@ from typing import Any
 
 from absl import flags
 
-from data_pipeline.corpus import Split
 from data_pipeline.errors import UserError
 from data_pipeline.readers.datasets import duc_protocol
 from experiments import cli, models
-from experiments.commands.flags import data_flags, model_flags, scoring_flags, setting_flags
+from experiments.commands.flags import data_flags, model_flags, scoring_flags
 from experiments.evaluation import shards, summary_output
-from experiments.evaluation.evaluate import (
-    duc_inputs,
-    evaluate,
-    select_rows,
-    summarize,
-    with_default_decoding,
-)
-from experiments.evaluation.summary_files import summaries_of
-from experiments.scoring import pyrouge_bridge
+from experiments.evaluation.evaluate import evaluate, summarize, with_defaults
+from experiments.evaluation.sample import UNSEEN, Sample
+from experiments.evaluation.summary_files import read_summaries
+
+_SCORING = ("against", "by", "bytes", "format", "multi_reference", "scorer")
 
 
 def define_flags(values: flags.FlagValues) -> None:
     own: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_string("model", None, "deats, aes, lead, oracle, a run or a .keras file.", **own)
-    flags.DEFINE_string(
-        "summaries", None, "Another system's summaries, in place of --model.", **own
-    )
-    flags.DEFINE_string("select", None, models.SELECT_HELP, **own)
-    flags.DEFINE_string("out", None, "Keep the model's summaries in this JSON Lines file.", **own)
+    flags.DEFINE_string("summaries", None, "A system's summaries, in place of --model.", **own)
+    flags.DEFINE_string("out", None, "Keep each summary and its scores, as JSON Lines.", **own)
     flags.DEFINE_string("shard", None, "I/N: only decode part I of N, into --out.", **own)
-    flags.DEFINE_list("merge", [], "The shards' files, or a pattern, in place of --model.", **own)
+    flags.DEFINE_multi_string("merge", [], "The shards' files, in place of --model.", **own)
     data_flags.define(values)
-    model_flags.define(values)
-    model_flags.define_xla(values)
+    model_flags.define_decoding(values)
     scoring_flags.define_rows(values)
     scoring_flags.define(values)
     scoring_flags.define_report(values)
-    setting_flags.define(values, models.OPTIONS)
 
 
 def run(values: flags.FlagValues) -> None:
-    options = setting_flags.given(values, models.OPTIONS)
-    options |= {"select": values.select} if values.select else {}
-    _check(values, options)
-    corpus = data_flags.corpus(values)
-    whole, chosen, rows = select_rows(corpus, **scoring_flags.rows(values))
-    if inputs := duc_inputs(rows):
+    options, parts = model_flags.decoding(values), shards.files(scoring_flags.listed(values.merge))
+    _check(values, options, parts)
+    corpus = data_flags.corpus(values, values.summaries, values.against)
+    file, other = (
+        name and read_summaries(name, values.encoding)
+        for name in (values.summaries, values.against)
+    )
+    if parts:
+        lines = shards.read(parts)
+        values["split"].value = values.split or lines[0].split
+    system = models.opened(values.model)
+    sample = scoring_flags.sample(values, corpus, [system, file, other])
+    if inputs := sample.duc_inputs:
         cli.tell(f"DUC 2004, from {inputs}: the paper's protocol is {duc_protocol.DESCRIPTION}")
     if values.shard:
-        _decode_shard(values, rows, with_default_decoding(options, rows))
+        _decode_shard(values, system, sample, with_defaults(options, system, sample))
         return
-
-    against = summaries_of(values.against, rows, chosen, whole) if values.against else None
-    system = values.model
-    if values.summaries:
-        system = summaries_of(values.summaries, rows, chosen, whole)
-    elif values.merge:
-        system, options = shards.merge(shards.files(values.merge), rows)
-    options |= scoring_flags.rows(values) | scoring_flags.given(values)
-    result = evaluate(system, corpus, against=against, out=values.out, **options)
+    if file:
+        system = sample.summaries_in(file)
+    elif parts:
+        system, options = shards.merge(lines, sample.rows), lines[0].options
+    against = sample.summaries_in(other) if other else None
+    options |= scoring_flags.given(values)
+    result = evaluate(system, sample, against=against, out=values.out, by=values.by, **options)
     print(result.report(values.format))
 
 
-def _check(values: flags.FlagValues, options: dict[str, Any]) -> None:
+def _check(values: flags.FlagValues, options: dict[str, Any], parts: list[str]) -> None:
     """Refuses before the decoding all that can be refused then."""
     given = [name for name in ("model", "summaries", "merge") if values[name].value]
     if len(given) != 1:
         raise UserError("expected either --model or --summaries, or else --merge")
-    if not values.model and (options or values.shard):
-        raise UserError(f"--{min(options, default='shard')} needs --model, and not --{given[0]}")
-    if values.summaries and values.out:
-        raise UserError("--out needs --model, and not --summaries")
-    if values.shard and (values.against or not values.out):
-        raise UserError("--shard only decodes: expected --out, and --against only with --merge")
-    inputs = [values.data, values.against, *shards.files(values.merge)]
-    summary_output.check_destination(values.out, values.model, inputs)
-    summary_output.check_destination(values.out, values.select, [])
-    if values.scorer == "pyrouge":
-        pyrouge_bridge.find_script()
+    decoding = [*options, *(name for name in ("shard", "xla") if values[name].present)]
+    if decoding and not values.model:
+        raise UserError(f"--{decoding[0]} needs --model, and not --{given[0]}")
+    if values.shard and not values.out:
+        raise UserError("--shard only decodes: expected --out")
+    if values.shard and (scoring := [name for name in _SCORING if values[name].present]):
+        raise UserError(f"--shard only decodes: give --{scoring[0]} with --merge")
+    inputs = [values.data, values.url_lists, values.summaries, values.against, *parts]
+    summary_output.check_destination(values.out, [values.model, values.select], inputs)
 
 
-def _decode_shard(values: flags.FlagValues, rows: Split, options: dict[str, Any]) -> None:
+def _decode_shard(
+    values: flags.FlagValues, model: Any, sample: Sample, options: dict[str, Any]
+) -> None:
+    if sample.split == UNSEEN:
+        raise UserError("--shard needs --split here, as --merge could not find the same rows")
     shard = shards.Shard.parse(values.shard)
-    own = shard.of(rows)
-    summaries = ((row.id, sentences) for row, sentences in summarize(values.model, own, options))
-    shards.write(values.out, shard, summaries, values.model, options)
-    cli.tell(f"shard {shard} has {len(own):,} of {len(rows):,} rows: score them all with --merge")
+    own = shard.of(sample.rows)
+    summaries = ((row.id, sentences) for row, sentences in summarize(model, own, options))
+    shards.write(values.out, shard, summaries, values.model, sample.split, options)
+    cli.tell(f"shard {shard} has {len(own):,} of {len(sample.rows):,} rows: score all with --merge")

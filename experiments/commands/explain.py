@@ -7,28 +7,26 @@ probability and the attention between sentences. The page is one file, and needs
 
 import itertools
 import warnings
-from typing import Any, NoReturn
+from typing import Any
 
 from absl import flags
 
 from data_pipeline.documents import Document
 from data_pipeline.errors import InputWarning, UserError
 from data_pipeline.readers import ReadOptions, read_documents
+from data_pipeline.readers.folders import stop
 from data_pipeline.text import tokenize
 from experiments import models
-from experiments.commands.flags import data_flags, model_flags, setting_flags
+from experiments.commands.flags import data_flags, model_flags
 from experiments.evaluation import summary_output
 
 
 def define_flags(values: flags.FlagValues) -> None:
     own: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_string("model", "deats", "deats, aes, a run folder or a .keras file.", **own)
-    flags.DEFINE_string("select", None, models.SELECT_HELP, **own)
     flags.DEFINE_string("out", None, "The page to write.", **own)
     data_flags.define_options(values, "article_column", "encoding")
-    model_flags.define(values)
-    model_flags.define_xla(values)
-    setting_flags.define(values, models.OPTIONS)
+    model_flags.define_decoding(values)
 
 
 def run(values: flags.FlagValues, *paths: str) -> None:
@@ -37,25 +35,21 @@ def run(values: flags.FlagValues, *paths: str) -> None:
         raise UserError(f"expected one file, or - for standard input, but found {found}")
     if not values.out:
         raise UserError("--out is missing: expected the page to write, as in --out=page.html")
-    for name in (values.model, values.select):
-        summary_output.check_destination(values.out, name, paths)
-    document = _document(paths[0], data_flags.options(values))
+    summary_output.check_destination(values.out, [values.model, values.select], paths)
+    document = _document(paths[0], data_flags.options_for(values, paths))
     text = tokenize(document.article, sentence_per_line=document.labels is not None)
     if not text.tokens:
         warnings.warn(f"{document.id} is empty, and so is its summary", InputWarning, stacklevel=1)
 
     model = models.load(values.model)
-    options = setting_flags.given(values, models.OPTIONS) | models.selection(values.select, model)
+    options = models.keywords(model, model_flags.decoding(values))
     page = models.page_writer(model)(model, text, document.id, **options)
     with summary_output.opened(values.out) as file:
         file.write(page)
 
 
 def _document(path: str, options: ReadOptions) -> Document:
-    def fail(error: UserError) -> NoReturn:
-        raise error
-
-    documents = list(itertools.islice(read_documents([path], options, fail), 2))
+    documents = list(itertools.islice(read_documents([path], options, stop), 2))
     if len(documents) != 1:
         raise UserError(f"{path} has {'several' if documents else 'no'} documents: expected one")
     return documents[0]

@@ -12,6 +12,7 @@ from absl import flags
 
 from data_pipeline.corpus import Corpus
 from data_pipeline.documents import SPLITS
+from data_pipeline.errors import printable
 from data_pipeline.sources import prepare_source
 from experiments import terminal
 from experiments.commands.flags import data_flags
@@ -47,9 +48,9 @@ def run(values: flags.FlagValues) -> None:
     else:
         corpus = data_flags.corpus(values)
     kind = "synthetic articles" if corpus.is_synthetic else "articles"
-    print(f"{len(corpus.split(None)):,} {kind} are prepared in {corpus.folder}\n")
-    print(terminal.table(_HEADER, _splits(corpus), right=(1, 2, 3)))
-    print("", *_coverage(corpus), *_notes(corpus), sep="\n")
+    title = f"{len(corpus.split(None)):,} {kind} are prepared in {corpus.folder}"
+    table = terminal.table(_HEADER, _splits(corpus), right=(1, 2, 3))
+    print(printable("\n".join([title, "", table, "", *_coverage(corpus), *_notes(corpus)])))
 
 
 def _splits(corpus: Corpus) -> Iterator[list[str]]:

@@ -2,14 +2,17 @@
 
 Trains what is missing, decodes, scores, and writes DIR/report.html with the papers' tables and
 figures and a verdict on each claim. The same command again goes on, and redoes nothing.
+--dry_run gives the hours and the disk that this needs on your device.
 --unit does one variant and seed alone, and --merge reports on units that were made anywhere.
 A setting's flag changes every DEATS variant alike; --steps and --seed also apply to AES.
 """
 
+import contextlib
 import math
 import sys
+import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,16 +22,17 @@ from data_pipeline.errors import UserError
 from data_pipeline.sources import open_corpus
 from experiments import cli, models
 from experiments.commands.flags import data_flags, model_flags, setting_flags
-from experiments.reproduce import store, units, variants
+from experiments.reproduce import packing, plan, store, units, variants, workers
+from experiments.reproduce.report import claims, pages
+from experiments.reproduce.report.results import Recipes
 from experiments.reproduce.study import Study
 from experiments.reproduce.units import Unit
-from experiments.reproduce.work import adoption, packing, plan, workers
-from experiments.reproduce.work.tasks import Task
 
 _SETTINGS = [models.TRAINABLE["deats"].presets["paper"]]
 # What the variants, a fair comparison and the published decoding leave no choice in.
 _FIXED = {*variants.SWITCHES, "patience", *models.BEAM_SETTINGS}
-_SECONDS_BETWEEN_REPORTS = 900
+_FOR_MERGING = {"merge", "out", "pages", "report_only", "import"}
+_SECONDS_BETWEEN_REPORTS = range(60, 900)  # a finished unit waits the least, and a curve the most
 
 
 def define_flags(values: flags.FlagValues) -> None:
@@ -38,15 +42,16 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("duc", None, "DUC 2004, for Table II.", **own)
     flags.DEFINE_enum("preset", "paper", ["paper", "cpu", "tiny"], "The models' sizes.", **own)
     flags.DEFINE_list(
-        "tables", plan.DEFAULT_TABLES, f"Some of {','.join(plan.TABLES)}, in order.", **own
+        "tables", variants.DEFAULT_TABLES, f"Some of {','.join(variants.TABLES)}, in order.", **own
     )
     flags.DEFINE_list("unit", [], "Work on these units alone, in this order.", **own)
     flags.DEFINE_boolean("list_units", False, "Only print the units that --tables needs.", **own)
+    flags.DEFINE_boolean("dry_run", False, "Only estimate the hours and the disk.", **own)
     flags.DEFINE_multi_string("merge", [], "Units made elsewhere: a file or a folder.", **own)
     flags.DEFINE_string("pages", None, "The folder for results.md; --out if unset.", **own)
-    flags.DEFINE_integer("seeds", 1, "Seeds for DEATS with and without dual encoding.", **count)
-    flags.DEFINE_integer("aes_seeds", 1, "Seeds for each extractor.", **count)
-    flags.DEFINE_integer("paper_steps", 500, "Steps of the paper preset among `recipes`.", **count)
+    flags.DEFINE_integer("seeds", 2, "Seeds for DEATS with and without dual encoding.", **count)
+    flags.DEFINE_integer("aes_seeds", 2, "Seeds for each extractor.", **count)
+    flags.DEFINE_integer("paper_steps", None, "Steps of --tables=preset; 5,000 if unset.", **count)
     flags.DEFINE_integer(
         "no_pointer_vocabulary_size", None, "For the variants that cannot copy words.", **count
     )
@@ -56,7 +61,7 @@ def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_boolean("retrain", False, "Train a model for each K.", **own)
     flags.DEFINE_multi_string("adopt", [], "VARIANT=DIR: a finished run to copy in.", **own)
     flags.DEFINE_multi_string("system", [], "NAME=FILE or NAME=MODEL: a further row.", **own)
-    flags.DEFINE_integer("jobs", 1, "Tasks to do side by side, on one thread each.", **count)
+    flags.DEFINE_integer("jobs", 1, "Units to make side by side, on one thread each.", **count)
     flags.DEFINE_float("minutes", None, "Pause after this long.", lower_bound=0, **own)
     flags.DEFINE_boolean("report_only", False, "Only report on what is finished.", **own)
     data_flags.define(values)
@@ -69,63 +74,111 @@ def define_flags(values: flags.FlagValues) -> None:
 def run(values: flags.FlagValues) -> None:
     if not values.out:
         raise UserError("--out is missing: expected a folder for the runs and the report")
+    out, published = Path(values.out), Path(values.pages or values.out)
     elsewhere = [unit for source in values.merge for unit in units.find(Path(source))]
     if elsewhere and not values.data:
-        merged = units.merge(elsewhere)
-        with store.holding(Path(values.out)):
-            print(_report(values, None, merged))
-    elif values.list_units:
-        print(*plan.unit_names(_study(values), values.tables), sep="\n")
+        if unused := [x for x in values if values[x].present and x not in _FOR_MERGING]:
+            raise UserError(f"--{unused[0]} needs --data: without it, units are only merged")
+        recipes = Recipes(units.merge(elsewhere), None)
+        pages.check(published)
+        with store.holding(out):
+            print(pages.write(recipes, out, published))
+        return
+    study = _study(values)
+    wanted = plan.jobs(study, values.tables)
+    if values.list_units:
+        print(*(job.system.name for job in wanted), sep="\n")
+    elif values.dry_run:
+        from experiments.reproduce import estimate  # it loads TensorFlow
+
+        print(_decidable(study, wanted))
+        for line in estimate.describe(study, values.tables, _left(values, study, elsewhere)):
+            print(line, flush=True)
     else:
-        _reproduce(values, elsewhere)
+        _reproduce(values, study, elsewhere, published)
 
 
-def _reproduce(values: flags.FlagValues, elsewhere: Sequence[Unit]) -> None:
+def _reproduce(
+    values: flags.FlagValues, study: Study, elsewhere: Sequence[Unit], published: Path
+) -> None:
     deadline = math.inf if values.minutes is None else time.time() + 60 * values.minutes
-    study, adopted = _study(values), model_flags.pairs(values.adopt, "--adopt", "VARIANT=DIR")
-    finished = units.merge(elsewhere, study.design)
+    adopted = model_flags.pairs(values.adopt, "--adopt", "VARIANT=DIR")
+    if unknown := [name for name, _ in adopted if name not in variants.VARIANTS]:
+        raise UserError(f"--adopt names {unknown[0]!r}: expected {', '.join(variants.VARIANTS)}")
 
     def report() -> Path:
-        return _report(values, study, units.merge([*elsewhere, *packing.pack(study)]))
+        merged = units.merge([*elsewhere, *packing.pack(study)], study.design)
+        return pages.write(Recipes(merged, study.design), study.out, published)
 
     with store.holding(study.out):
-        for each in plan.runs(study):
-            each.check(each.folder)
+        pages.check(published)
         for variant, source in adopted:
-            adoption.adopt(study, variant, Path(source))
-        tasks = plan.plan(study, values.tables, values.unit, finished)
-        refusals = [] if values.report_only else _work(study, tasks, values.jobs, deadline, report)
+            from experiments.reproduce import training  # it loads TensorFlow
+
+            training.adopt(study, variant, Path(source))
+        planned, refusals = _left(values, study, elsewhere), []
+        if not values.report_only:
+            names = ", ".join(job.system.name for job in planned)
+            print(f"to make: {names or 'nothing'}", file=sys.stderr)
+            print(_decidable(study, plan.jobs(study, values.tables)), file=sys.stderr)
+            with _reporting(report) as unit_ended:
+                for refusal in workers.work(study, planned, values.jobs, deadline):
+                    if refusal:
+                        refusals.append(refusal)
+                        cli.tell(f"warning: going on without a unit: {refusal}")
+                    unit_ended()
         print(report())
     if refusals:
         raise refusals[0]
-    if not values.report_only and (left := sum(not task.done for task in tasks)):
-        cli.tell(f"paused with {left} of {len(tasks)} tasks left: run the same command to go on")
+    if not values.report_only and (left := sum(bool(job.left) for job in planned)):
+        cli.tell(f"paused with {left} of {len(planned)} units left: run the same command to go on")
 
 
-def _report(values: flags.FlagValues, study: Study | None, merged: dict[str, Unit]) -> Path:
-    from experiments.reproduce import report  # matplotlib, which --help does not need
+def _left(values: flags.FlagValues, study: Study, elsewhere: Sequence[Unit]) -> list[plan.Job]:
+    """The work that is left, if the folder's runs and the merged units are those of `study`."""
+    finished = units.merge(elsewhere, study.design).get(study.design.recipe)
+    for each in filter(None, (job.run for job in plan.jobs(study))):
+        each.check(each.folder)
+    return plan.left_to_do(plan.jobs(study, values.tables), values.unit, finished)
 
-    results = report.Results(study.design if study else next(iter(merged.values())).design, merged)
-    if study:
-        report.write_examples(results, study)
-    return report.write(results, Path(values.out), Path(values.pages or values.out))
+
+def _decidable(study: Study, wanted: Sequence[plan.Job]) -> str:
+    """Which claims can get a verdict from these jobs."""
+
+    def records(jobs: Sequence[plan.Job]) -> set[Path]:
+        return {each.path for job in jobs for each in job.measurements}
+
+    lines = []
+    for number, claim in enumerate(claims.CLAIMS, 1):
+        lacking = [x for x in claim.tables if not records(plan.jobs(study, [x])) <= records(wanted)]
+        needs = [f"--tables with {','.join(lacking)}"] * bool(lacking)
+        seeds = "aes_seeds" if "aes" in claim.tables else "seeds"
+        needs += [f"--{seeds}=2 or more"] * (getattr(study, seeds) < 2)
+        state = f"needs {' and '.join(needs)}" if needs else "can be decided"
+        lines.append(f"claim {number}, {claim.text}: {state}")
+    return "\n".join(lines)
 
 
-def _work(
-    study: Study, tasks: Sequence[Task], jobs: int, deadline: float, report: Callable[[], Path]
-) -> list[UserError]:
-    """Does `tasks`, with a report now and then. Gives the errors of those that were refused."""
-    print(plan.describe(tasks, jobs), file=sys.stderr)
-    refusals, reported = [], time.monotonic()
-    for refusal in workers.work(tasks, jobs, deadline, study.out / "costs.jsonl"):
-        if refusal:
-            refusals.append(refusal)
-            cli.tell(f"warning: going on without a task: {refusal}")
-        packing.pack(study)
-        if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
-            report()
-            reported = time.monotonic()
-    return refusals
+@contextlib.contextmanager
+def _reporting(report: Callable[[], object]) -> Iterator[Callable[[], None]]:
+    """Reports now and then, so that a long run can be watched. Gives a function to ask sooner."""
+    asked, ended = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(_SECONDS_BETWEEN_REPORTS.start):
+            asked.wait(len(_SECONDS_BETWEEN_REPORTS))
+            asked.clear()
+            if not ended.is_set():
+                report()
+
+    thread = threading.Thread(target=watch, daemon=True)
+    thread.start()
+    try:
+        yield asked.set
+    finally:
+        ended.set()
+        asked.set()
+        thread.join()
 
 
 def _study(values: flags.FlagValues) -> Study:

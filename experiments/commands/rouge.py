@@ -2,10 +2,9 @@
 
 Scores summaries with ROUGE-1 to 4 and L, as ROUGE-1.5.5 would. A file is JSON Lines of
 {"id", "summary"} with a sentence a line inside "summary", or plain text with a summary a line.
+A folder has a file for each summary, with a sentence a line.
 Rows pair by id where both files have ids, and otherwise by position.
 """
-
-from pathlib import Path
 
 from absl import flags
 
@@ -18,8 +17,8 @@ from experiments.scoring.report import report
 
 def define_flags(values: flags.FlagValues) -> None:
     flags.DEFINE_string("summaries", None, "The file of summaries to score.", flag_values=values)
-    flags.DEFINE_list(
-        "references", None, "Files that each hold one reference a document.", flag_values=values
+    flags.DEFINE_multi_string(
+        "references", [], "Files that each hold one reference a document.", flag_values=values
     )
     data_flags.define_options(values, "encoding")
     scoring_flags.define(values)
@@ -31,15 +30,15 @@ def run(values: flags.FlagValues) -> None:
         if not values[name].value:
             raise UserError(f"--{name} is missing: expected a file of summaries")
     encoding = data_flags.options(values).encoding
-    system = read_summaries(Path(values.summaries), encoding)
-    targets = [read_summaries(Path(name), encoding) for name in values.references]
+    system = read_summaries(values.summaries, encoding)
+    targets = [read_summaries(name, encoding) for name in scoring_flags.listed(values.references)]
     first = next((file for file in [*targets, system] if None not in file.ids), targets[0])
 
     def paired(file: SummaryFile) -> SummaryFile:
         return file.paired_with(first.ids, str(first.path))
 
     system, targets = paired(system), [paired(file) for file in targets]
-    other = paired(read_summaries(Path(values.against), encoding)) if values.against else None
+    other = paired(read_summaries(values.against, encoding)) if values.against else None
     references = list(zip(*(file.sentences() for file in targets), strict=True))
 
     def scored(file: SummaryFile) -> Scores:

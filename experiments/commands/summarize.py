@@ -14,42 +14,40 @@ from typing import Any, TextIO
 from absl import flags
 
 from data_pipeline.documents import Document, Summary
-from data_pipeline.errors import InputWarning, UserError
+from data_pipeline.errors import InputWarning, UserError, printable
 from data_pipeline.readers import read_documents
 from data_pipeline.readers.inputs import RowError
 from data_pipeline.text import tokenize
 from experiments import cli, models
-from experiments.commands.flags import data_flags, model_flags, setting_flags
+from experiments.commands.flags import data_flags, model_flags
 from experiments.evaluation import summary_output
 from experiments.evaluation.summaries import as_lines
 
 _GROUP = 256  # documents summarized and written at a time
-_ADVICE = "; --select=aes picks them from the whole text"
+_ADVICE = "; --content_selection picks them from the whole text"
 
 
 def define_flags(values: flags.FlagValues) -> None:
     own: dict[str, Any] = {"flag_values": values}
     flags.DEFINE_string("model", "deats", "deats, aes, lead, a run folder or a .keras file.", **own)
-    flags.DEFINE_string("select", None, models.SELECT_HELP, **own)
     flags.DEFINE_enum("format", "text", ["text", "jsonl"], "How to write the summaries.", **own)
     flags.DEFINE_string("out", None, "The file to write, in UTF-8; else standard output.", **own)
     flags.DEFINE_boolean("sources", False, "In JSON Lines, give each sentence's sources.", **own)
     data_flags.define_options(values, "article_column", "encoding")
-    model_flags.define(values)
-    model_flags.define_xla(values)
-    setting_flags.define(values, models.OPTIONS)
+    model_flags.define_decoding(values)
 
 
 def run(values: flags.FlagValues, *paths: str) -> int:
     if not paths:
         raise UserError("nothing to summarize: expected files, folders, or - for standard input")
-    if values.sources and values.format != "jsonl":
-        raise UserError("--sources needs --format=jsonl")
-    for name in (values.model, values.select):
-        summary_output.check_destination(values.out, name, paths)
+    for name in ("sources", "n_best"):
+        if values[name].value and values.format != "jsonl":
+            raise UserError(f"--{name} needs --format=jsonl")
+    summary_output.check_destination(values.out, [values.model, values.select], paths)
     with contextlib.ExitStack() as stack:
         job = _Job(values, stack)
-        for document in read_documents(paths, data_flags.options(values), job.fail, job.answer):
+        options = data_flags.options_for(values, paths)
+        for document in read_documents(paths, options, job.fail, job.answer):
             job.add(document)
         job.answer()
     return int(job.failed)
@@ -88,19 +86,18 @@ class _Job:
         summaries = iter(_summaries(model, [x for x in group if isinstance(x, Document)], options))
         for item in group:
             if isinstance(item, RowError):
-                line = summary_output.json_line(item.id, [], file, error=cli.with_flags(str(item)))
+                line = summary_output.json_line(item.id, [], error=cli.with_flags(str(item)))
             else:
                 self._warn_if_lacking(item, summary := next(summaries))
-                line = _written(item, summary, self._values, named, file)
-            print(line, file=file)
+                line = _written(item, summary, self._values, named)
+            print(printable(line), file=file)
         file.flush()
         self._answered, self._answering = self._answered + len(group), False
 
     @functools.cached_property
     def _model(self) -> tuple[Any, dict[str, Any]]:
         model = models.load(self._values.model)
-        options = setting_flags.given(self._values, models.OPTIONS)
-        options |= models.selection(self._values.select, model)
+        options = models.keywords(model, model_flags.decoding(self._values))
         model.summarize([], **options)  # a wrong option is refused before --out is made
         return model, options
 
@@ -126,9 +123,7 @@ def _summaries(
     return model.summarize(texts, **options)
 
 
-def _written(
-    document: Document, summary: Summary, values: flags.FlagValues, named: bool, file: TextIO
-) -> str:
+def _written(document: Document, summary: Summary, values: flags.FlagValues, named: bool) -> str:
     if values.format == "jsonl":
         sections = [
             {"heading": heading, "summary": as_lines(own)} for heading, own in summary.sections
@@ -137,7 +132,11 @@ def _written(
         more |= {"tokens_read": summary.tokens_read, "tokens_in_source": summary.tokens_in_source}
         if values.sources:
             more["sources"] = [[each._asdict() for each in own] for own in summary.sources]
-        return summary_output.json_line(document.id, summary.sentences, file, **more)
+        if values.n_best:
+            more["alternatives"] = [
+                {"text": x.text, "score": x.score} for x in summary.alternatives
+            ]
+        return summary_output.json_line(document.id, summary.sentences, **more)
     text = "\n\n".join(
         f"# {heading}\n" * bool(heading) + " ".join(" ".join(sentences).split())
         for heading, sentences in summary.sections or [("", summary.sentences)]

@@ -1,7 +1,10 @@
 """The devices and libraries that a bug report needs."""
 
+import ctypes
 import os
 import platform
+import re
+import subprocess
 import sys
 
 import keras
@@ -9,24 +12,46 @@ import numpy as np
 import tensorflow as tf
 
 from data_pipeline import __version__
+from data_pipeline.modeling import cuda
 from data_pipeline.modeling.precision import has_unit
 from data_pipeline.modeling.settings import PRECISIONS
 from experiments.training import devices
 
 
 def findings() -> dict[str, str]:
-    build, gpus = tf.sysconfig.get_build_info(), tf.config.list_physical_devices("GPU")
-    libraries = f"CUDA {build.get('cuda_version')} and cuDNN {build.get('cudnn_version')}"
+    gpus = tf.config.list_physical_devices("GPU")
     return {
         "deats": __version__,
         "system": f"{platform.platform()}, {os.cpu_count()} cores",
         "libraries": f"Python {platform.python_version()}, TensorFlow {tf.__version__}, "
         f"Keras {keras.__version__}, NumPy {np.__version__}",
-        "TensorFlow is built for": libraries if build.get("is_cuda_build") else "no CUDA",
+        "TensorFlow is built for": "CUDA" if tf.test.is_built_with_cuda() else "no CUDA",
+        **({"in use": _cuda_versions(), "ptxas": _ptxas()} if gpus else {}),
         "GPUs": "; ".join(map(_described, gpus))
         or "none found; if there is one, TF_CPP_MIN_LOG_LEVEL=0 shows why",
         "precisions with a unit": ", ".join(filter(has_unit, PRECISIONS)),
     }
+
+
+def _cuda_versions() -> str:
+    """Asks the libraries that TensorFlow has loaded, which need not be those that pip installed."""
+    driver, runtime = ctypes.c_int(), ctypes.c_int()
+    try:
+        ctypes.CDLL("libcuda.so.1").cuDriverGetVersion(ctypes.byref(driver))
+        ctypes.CDLL("libcudart.so.12").cudaRuntimeGetVersion(ctypes.byref(runtime))
+        cudnn = ctypes.CDLL("libcudnn.so.9").cudnnGetVersion()
+    except OSError as error:
+        return f"not CUDA 12 with cuDNN 9 ({error})"
+    ours, most = (f"{x.value // 1000}.{x.value % 1000 // 10}" for x in (runtime, driver))
+    return f"CUDA {ours}, cuDNN {cudnn // 10_000}.{cudnn // 100 % 100}, a driver for CUDA {most}"
+
+
+def _ptxas() -> str:
+    cuda.prefer_wheels_toolkit()  # as any model does
+    if not (path := cuda.ptxas()):
+        return "none found"
+    version = re.search(r"V(\d[\d.]*)", subprocess.check_output([path, "--version"], text=True))
+    return f"{version[1] if version else 'an unknown version'}, at {path}"
 
 
 def _described(gpu: tf.config.PhysicalDevice) -> str:

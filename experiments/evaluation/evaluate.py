@@ -1,36 +1,40 @@
 """Scores a model, or the summaries that one wrote, on a corpus."""
 
+import dataclasses
 import itertools
+import reprlib
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import rich.console
 import rich.progress
+from numpy.typing import NDArray
 
 from data_pipeline.corpus import Corpus, Row, Split
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.settings import settings_of
 from data_pipeline.readers.datasets import duc_protocol
 from data_pipeline.rouge.measures import MULTI_REFERENCE
-from data_pipeline.sampling import check_publishers, of_publishers
 from experiments import models
-from experiments.evaluation import copying, shards, summary_output
-from experiments.evaluation.result import Evaluation
+from experiments.evaluation import shards, summary_output
+from experiments.evaluation.result import Evaluation, copied, copying
+from experiments.evaluation.sample import Sample, choose
 from experiments.evaluation.summaries import (
     Tokenized,
     as_lines,
     joined,
     references_of,
     tokenized,
-    tokenized_text,
 )
-from experiments.scoring import Scores, score_all
+from experiments.scoring import Scores, pyrouge_bridge, score_all
 from experiments.scoring.scores import SCORERS
 
 Model = models.Summarizer | str | Path
 Summaries = Sequence[str | Sequence[str]]
+Metric = Callable[[list[str], list[str], list[list[str]]], Iterable[float]]
 
 _OPTIONS = {field.name for record in models.OPTIONS for field in settings_of(record)}
 _OPTIONS |= {"select", "selector"}
@@ -38,9 +42,9 @@ _OPTIONS |= {"select", "selector"}
 
 def evaluate(
     system: Model | Summaries,
-    corpus: Corpus | Split,
+    corpus: Corpus | Split | Sample,
     *,
-    split: str = "test",
+    split: str | None = None,
     publishers: str | Sequence[str] = (),
     limit: int | None = None,
     byte_limit: int | None = None,
@@ -48,6 +52,8 @@ def evaluate(
     scorer: str = "builtin",
     out: str | Path | None = None,
     multi_reference: str = "pooled",
+    by: str | None = None,
+    metrics: Mapping[str, Metric] = {},
     **options: Any,
 ) -> Evaluation:
     """Scores a system with ROUGE, as `deats evaluate` does.
@@ -65,98 +71,89 @@ def evaluate(
             the list of its sentences, or a string with a sentence a line. A string of only one
             line is split into sentences.
         corpus: A prepared corpus, or some rows of one, such as `corpus.split("validation")`.
-        split: Which part of a corpus to score. All rows are scored if it has no splits.
+        split: `train`, `validation`, `test` or `all`. By default it is the test split, or all of
+            a corpus that names no splits, less any rows that the model trained or validated on.
         publishers: Score only these publishers' rows.
         limit: Score a seeded sample of this many rows.
         byte_limit: Cut summaries and references to this many bytes; 0 for no limit.
         against: Another system's summaries of the same rows, for a paired test.
         scorer: `builtin`, or `pyrouge` for the Perl script ROUGE-1.5.5.
+        out: A JSON Lines file to keep the summaries in, with their scores and lengths.
         multi_reference: How several references are scored: `pooled`, `best` or `mean`.
-        out: A JSON Lines file to keep the summaries in.
+        by: `publisher` or `length`, to break the scores down.
+        metrics: Further measures by name. Each is given the articles, their summaries and a list
+            of references for each, and returns a number for each article.
         options: Those of the model's `summarize`, such as `decoding="paper"`. The signature
             records them. With summaries, they only say how those were decoded.
 
     Returns:
         The scores with their intervals, the summaries, and figures for each article.
     """
-    choices = [("scorer", scorer, SCORERS), ("multi_reference", multi_reference, MULTI_REFERENCE)]
-    for name, choice, known in choices:
-        if choice not in known:
-            raise UserError(f"`{name}` is {choice!r}: expected one of {', '.join(known)}")
-    for name, value, minimum in [("limit", limit, 1), ("byte_limit", byte_limit, 0)]:
-        if value is not None and value < minimum:
-            raise UserError(f"`{name}` is {value}: expected {minimum} or more")
+    _check(scorer, multi_reference, byte_limit, metrics)
+    system = models.opened(system)
     publishers = publishers.replace(",", " ").split() if isinstance(publishers, str) else publishers
-    *_, rows = select_rows(corpus, split, publishers, limit)
-    notes = _describe(corpus, split, publishers, rows)
-    if byte_limit is None and duc_inputs(rows):
+    if not isinstance(sample := corpus, Sample):
+        sample = choose(sample, [system, against], split, publishers, limit)
+    rows, groups = sample.rows, sample.groups(by)
+    if byte_limit is None and sample.duc_inputs:
         byte_limit = duc_protocol.BYTE_LIMIT
     if against is not None:
-        _check_summaries(against, rows, "against")
+        against = sample.listed(against, "against")
 
     pairs: Iterable[tuple[Row, str | Sequence[str]]]
-    if isinstance(system, str | Path) or hasattr(system, "summarize"):
-        options = with_default_decoding(options, rows)
+    if isinstance(system, str) or hasattr(system, "summarize"):
+        options = with_defaults(options, system, sample)
         pairs = summarize(system, rows, options)
     else:
         if unknown := options.keys() - _OPTIONS:
-            raise UserError(
-                f"`{min(unknown)}` is no argument of evaluate, nor an option of a model"
-            )
-        _check_summaries(system, rows, "system")
-        pairs, options = zip(rows, system, strict=True), {"decoding": "given"} | options
+            raise UserError(f"`{min(unknown)}` is no argument of evaluate, nor a model's option")
+        pairs = zip(rows, sample.listed(system, "system"), strict=True)
+        options = {"decoding": "given"} | options
 
-    texts, summaries, references, copied = [], [], [], []
+    texts, summaries, references, counts = [], [], [], []
     for row, summary in pairs:  # a row is read once, and its article is not kept
-        texts.append(summary if isinstance(summary, str) else as_lines(summary))
-        summaries.append(_tokenized(summary))
+        texts.append(_text(summary))
+        summaries.append(tokenized(summary))
         references.append(references_of(row))
-        copied.append(copying.copied(summaries[-1], row))
-    if out:
-        with summary_output.opened(str(out)) as file:
-            for name, text in zip(rows.ids(), texts, strict=True):
-                print(summary_output.json_line(name, text.split("\n"), file), file=file)
+        counts.append(copied(summaries[-1], row))
 
-    def scored(summaries: Sequence[Tokenized], options: dict[str, Any]) -> Scores:
+    def scored(texts: list[str], summaries: list[Tokenized], options: dict[str, Any]) -> Scores:
         if selector := options.get("selector"):
             options = options | {"selector": type(selector).__name__}
-        return score_all(
+        scores = score_all(
             list(map(joined, summaries)),
             references,
             byte_limit=byte_limit or None,
             scorer=scorer,
             multi_reference=multi_reference,
-            notes={"words": "tokenized"} | notes | options,
+            notes={"words": "tokenized"} | sample.notes() | options,
         )
+        measured = {name: _measure(name, metric, rows, texts) for name, metric in metrics.items()}
+        return dataclasses.replace(scores, metrics=measured)
 
-    scores = scored(summaries, options)
-    other = scored(list(map(_tokenized, against)), {"decoding": "given"}) if against else None
-    return Evaluation(rows, texts, scores, other, copying.shares(copied), summaries)
-
-
-def select_rows(
-    corpus: Corpus | Split, split: str, publishers: Sequence[str], limit: int | None
-) -> tuple[Split, Split, Split]:
-    """The whole split, its rows of `publishers`, and the sample of those that is scored."""
-    if isinstance(corpus, Corpus):
-        corpus.check_split(split, "name another `split`")
-        corpus = corpus.split(split if corpus.has_splits else None)
-    if not isinstance(corpus, Split):
-        raise UserError(f"`corpus` is {corpus!r:.40}: expected what `open_corpus(source)` gives")
-    if not corpus:
-        raise UserError("found no rows to score: expected at least one")
-    check_publishers(corpus, publishers)
-    chosen = of_publishers(corpus, dict.fromkeys(publishers, 1))
-    return corpus, chosen, chosen.sample(limit)
-
-
-def duc_inputs(rows: Split) -> str | None:
-    """What a model is given of DUC 2004, or None if the rows are not from it."""
-    return duc_protocol.DUC_INPUTS.get(rows.publishers[0])
+    figures: Iterable[dict[str, Any]] = itertools.repeat({})
+    try:
+        scores, other = scored(texts, summaries, options), None
+        if against is not None:
+            given = list(map(_text, against)), list(map(tokenized, against))
+            other = scored(*given, {"decoding": "given"})
+        shares = copying(counts)
+        result = Evaluation(
+            rows, texts, scores, other, shares, summaries, groups, sample.statistic, system
+        )
+        figures = result.by_row()
+    finally:  # hours of decoding are kept even if the scoring fails
+        if out:
+            with summary_output.opened(str(out)) as file:
+                for name, text, own in zip(rows.ids(), texts, figures, strict=False):
+                    print(summary_output.json_line(name, text.split("\n"), **own), file=file)
+    return result
 
 
-def with_default_decoding(options: dict[str, Any], rows: Split) -> dict[str, Any]:
-    return {"decoding": "duc" if duc_inputs(rows) else "reader"} | options
+def with_defaults(options: dict[str, Any], model: Any, sample: Sample) -> dict[str, Any]:
+    if sample.duc_inputs:
+        return {"decoding": "duc"} | options
+    return {"decoding": "reader"} | models.scored_as(model, options) | options
 
 
 def summarize(
@@ -164,8 +161,10 @@ def summarize(
 ) -> Iterator[tuple[Row, Sequence[str]]]:
     """Each row with the sentences of its summary by a `Model`."""
     model = models.load(str(system), rows) if isinstance(system, str | Path) else system
-    options, unread, console = dict(options), iter(rows), rich.console.Console(file=sys.stderr)
-    options |= models.selection(options.pop("select", None), model)
+    if options.get("n_best"):
+        raise UserError("only the best summary is scored, so `n_best` is for `summarize` alone")
+    options = models.keywords(model, options)
+    unread, console = iter(rows), rich.console.Console(file=sys.stderr)
     for _ in rich.progress.track(
         range(0, len(rows), shards.BLOCK),
         "summarizing",
@@ -178,28 +177,33 @@ def summarize(
         yield from zip(block, (summary.sentences for summary in summaries), strict=True)
 
 
-def _describe(
-    corpus: Corpus | Split, split: str, publishers: Sequence[str], rows: Split
-) -> dict[str, str]:
-    """What the signature says of the rows."""
-    notes = {"data": "synthetic"} if rows.corpus.is_synthetic else {}
-    if isinstance(corpus, Corpus):
-        notes["split"] = "+".join([split if corpus.has_splits else "all", *publishers])
-    if inputs := duc_inputs(rows):
-        notes["inputs"] = inputs.replace(" ", "-")
-    return notes
+def _check(scorer: str, multi_reference: str, byte_limit: int | None, metrics: object) -> None:
+    choices = [("scorer", scorer, SCORERS), ("multi_reference", multi_reference, MULTI_REFERENCE)]
+    for name, choice, known in choices:
+        if choice not in known:
+            raise UserError(f"`{name}` is {choice!r}: expected one of {', '.join(known)}")
+    if byte_limit is not None and byte_limit < 0:
+        raise UserError(f"`byte_limit` is {byte_limit}: expected 0 or more")
+    if not (isinstance(metrics, Mapping) and all(map(callable, metrics.values()))):
+        raise UserError(f'`metrics` is {metrics!r:.60}: expected {{"name": function}}')
+    if scorer == "pyrouge":
+        pyrouge_bridge.find_script()
 
 
-def _check_summaries(summaries: Summaries, rows: Split, name: str) -> None:
-    if len(summaries) != len(rows):
-        raise UserError(
-            f"`{name}` has {len(summaries):,} summaries: expected {len(rows):,}, one a row"
-        )
-    for position, summary in enumerate(summaries):
-        if not isinstance(summary, Sequence):
-            found = type(summary).__name__
-            raise UserError(f"`{name}` has a {found} at position {position}: expected a string")
+def _measure(name: str, metric: Metric, rows: Split, summaries: list[str]) -> NDArray[np.float64]:
+    articles, references = zip(*((row.article.source, row.references) for row in rows), strict=True)
+    given = metric(list(articles), list(summaries), list(references))
+    expected = f"expected a finite number for each of the {len(rows):,} articles"
+    given = list(given) if isinstance(given, Iterator) else given  # its own errors stay its own
+    try:
+        values = np.array([float(each) for each in given])
+    except (TypeError, ValueError):
+        raise UserError(f"the metric {name!r} gave {reprlib.repr(given)}: {expected}") from None
+    if len(values) != len(rows) or not np.isfinite(values).all():
+        count = np.isfinite(values).sum()
+        raise UserError(f"the metric {name!r} gave {count:,} finite numbers: {expected}")
+    return values
 
 
-def _tokenized(summary: str | Sequence[str]) -> Tokenized:
-    return tokenized_text(summary) if isinstance(summary, str) else tokenized(summary)
+def _text(summary: str | Sequence[str]) -> str:
+    return summary if isinstance(summary, str) else as_lines(summary)

@@ -6,7 +6,6 @@ always decoded in the same blocks, and a shard is made of whole blocks.
 
 import collections
 import glob
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -19,7 +18,6 @@ from data_pipeline.errors import UserError
 from data_pipeline.files import read_lines
 from data_pipeline.readers.tables.json_rows import parse_all
 from experiments.evaluation import summary_output
-from experiments.evaluation.summaries import as_lines
 
 BLOCK = 256
 
@@ -44,11 +42,12 @@ class Shard(NamedTuple):
         return rows.select(np.arange(len(rows)) // BLOCK % self.total == self.number - 1)
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
     id: str
     summary: str
     shard: Shard
     model: str
+    split: str | None
     options: dict[str, Any]
 
 
@@ -57,29 +56,34 @@ def write(
     shard: Shard,
     summaries: Iterable[tuple[str, Sequence[str]]],
     model: str,
+    split: str,
     options: dict[str, Any],
 ) -> None:
     """Keeps each id's sentences, marked with how they were made."""
-    marks = {"shard": str(shard), "model": Path(model).name, "options": options}
-    lines = [json.dumps({"id": id, "summary": as_lines(each), **marks}) for id, each in summaries]
+    marks = {"shard": str(shard), "model": Path(model).name, "split": split, "options": options}
+    lines = [summary_output.json_line(name, sentences, **marks) for name, sentences in summaries]
     with summary_output.opened(out) as file:
         file.writelines(f"{line}\n" for line in lines)
 
 
-def files(patterns: Iterable[str]) -> Iterator[str]:
+def files(patterns: Iterable[str]) -> list[str]:
     """The files that each name or pattern matches. One that matches none stands for itself."""
-    for pattern in patterns:
-        yield from sorted(glob.glob(pattern)) or [pattern]  # noqa: PTH207  (it may be absolute)
+    return [name for each in patterns for name in sorted(glob.glob(each)) or [each]]  # noqa: PTH207
 
 
-def merge(names: Iterable[str], rows: Split) -> tuple[list[list[str]], dict[str, Any]]:
-    """The sentences of each row's summary in the shards' files, and the options that made them."""
+def read(names: Iterable[str]) -> list[Line]:
+    """The rows of the shards' files, which must all have been made alike."""
     lines = [line for name in names for line in _read(Path(name))]
     if not lines:
         raise UserError("--merge found only empty files: expected those of all the shards")
     ways = {f"{each.model} in {each.shard.total} shards with {each.options}" for each in lines}
     if len(ways) > 1:
         raise UserError(f"--merge found {' and '.join(sorted(ways)[:2])}: expected one decoding")
+    return lines
+
+
+def merge(lines: list[Line], rows: Split) -> list[list[str]]:
+    """The sentences of each row's summary."""
     by_shard = collections.defaultdict(list)
     for line in lines:
         by_shard[line.shard].append(line)
@@ -98,14 +102,15 @@ def merge(names: Iterable[str], rows: Split) -> tuple[list[list[str]], dict[str,
                 "give it once and whole, with its own --data, --split, --publishers and --limit"
             )
         summaries.update(zip(numbers, (line.summary for line in own), strict=True))
-    return [summaries[number].split("\n") for number in rows.numbers], lines[0].options
+    return [summaries[number].split("\n") for number in rows.numbers]
 
 
-def _read(path: Path) -> Iterator[_Line]:
+def _read(path: Path) -> Iterator[Line]:
     expected = "expected a whole --out of --shard"
     for place, row in parse_all(read_lines(path), str(path), expected):
         try:
             summary, shard = row["summary"].strip(), Shard.parse(row["shard"])
-            yield _Line(row["id"], summary, shard, row["model"], dict(row["options"]))
+            options = dict(row["options"])
+            yield Line(row["id"], summary, shard, row["model"], row.get("split"), options)
         except (AttributeError, KeyError, TypeError, ValueError):
             raise UserError(f"{place} is not a shard's row: {expected}") from None

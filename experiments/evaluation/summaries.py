@@ -7,22 +7,19 @@ import numpy as np
 from data_pipeline import rouge
 from data_pipeline.corpus import Row
 from data_pipeline.text import tokenize, tokenize_summary
+from experiments.scoring.scores import SHOWN
 
 Tokenized = list[list[str]]  # a summary's sentences of tokens
 
 
-def tokenized(sentences: Sequence[str]) -> Tokenized:
-    return _with_whole_unknowns(tokenize(as_lines(sentences), sentence_per_line=True).sentences)
-
-
-def tokenized_text(summary: str) -> Tokenized:
-    """Several lines are a sentence each, and a single line is split."""
-    return _with_whole_unknowns(tokenize_summary(summary).sentences)
-
-
-def _with_whole_unknowns(summary: Tokenized) -> Tokenized:
-    """A model's `[UNK]` as one token. As three, any two would count as a repeated trigram."""
-    return [" ".join(each).replace("[ unk ]", "[unk]").split(" ") for each in summary]
+def tokenized(summary: str | Sequence[str]) -> Tokenized:
+    """From its sentences, or from a string with a sentence a line. A single line is split."""
+    if isinstance(summary, str):
+        text = tokenize_summary(summary)
+    else:
+        text = tokenize(as_lines(summary), sentence_per_line=True)
+    # A model's `[UNK]` stays one token. As three, any two would count as a repeated trigram.
+    return [" ".join(each).replace("[ unk ]", "[unk]").split(" ") for each in text.sentences]
 
 
 def as_lines(sentences: Iterable[str]) -> str:
@@ -39,7 +36,7 @@ def mean_f1(summaries: Sequence[Sequence[str]], rows: Sequence[Row]) -> dict[str
     pairs = zip(summaries, rows, strict=True)
     scores = [rouge.score(joined(tokenized(each)), references_of(row)) for each, row in pairs]
     f1 = dict(zip(rouge.MEASURES, 100 * np.mean(scores, axis=0)[:, -1], strict=True))
-    return {name: float(f1[name]) for name in ("rouge-1", "rouge-2", "rouge-l")}
+    return {name: float(f1[name]) for name in SHOWN}
 
 
 def joined(summary: Tokenized) -> list[str]:

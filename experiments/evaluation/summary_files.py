@@ -1,6 +1,5 @@
 """Reads files of summaries, and pairs their rows with those of another file or a corpus."""
 
-import io
 import itertools
 import json
 import re
@@ -12,8 +11,9 @@ from pathlib import Path
 
 from data_pipeline.corpus import Split
 from data_pipeline.errors import InputWarning, UserError
-from data_pipeline.files import read_text
+from data_pipeline.files import as_rows, read_text, split_lines
 from data_pipeline.readers.checks import check_length
+from data_pipeline.readers.folders import walk
 from data_pipeline.readers.tables.columns import matching
 from data_pipeline.readers.tables.json_rows import parse_all
 from data_pipeline.readers.tags import untag
@@ -22,6 +22,14 @@ from data_pipeline.text.accents import composed
 
 _JSON_START = re.compile(r"""\s*(\[\s*)?\{\s*["']""")
 _LIKE_AN_ID = re.compile(r"[\s_-](?i:id)$|[a-z]I[dD]$")  # doc_id, articleId
+# What a toolkit leaves in text that was not turned back into words: the joins of subwords,
+# special tokens, and the prefixes of fairseq's log. Gigaword writes "10th" as "##th".
+_MARKER = re.compile(
+    r"@@(?= |$)| ##(?!(?:th|st|nd|rd)\b)(?=[a-z])|[▁Ġ]|<(?:pad|eos|bos|sos)>|<\|\w{1,20}\|>"
+    r"|\[(?:X_SEP|SEP|CLS|PAD|START|STOP|unused\d+)\]|^[HDSTP]-\d+(?=\t| -?\d+\.\d)"
+)
+_MARKED_SHARE = 0.2  # of the rows; in fewer, it may be the text's own
+_ROLE = re.compile(r"[_.](decoded|reference)$")
 _EXPECTED = 'expected JSON Lines of {"id": ..., "summary": "..."}, or text with a summary a line'
 
 
@@ -101,18 +109,47 @@ class SummaryFile:
         return [texts[each] for each in ids]
 
 
-def read_summaries(path: Path, encoding: str | None = None) -> SummaryFile:
-    """Reads JSON Lines of `{"id", "summary"}`, the ids optional, or text with a summary a line.
+def read_summaries(path: str | Path, encoding: str | None = None) -> SummaryFile:
+    """Reads JSON Lines of `{"id", "summary"}`, text with a summary a line, or a file for each.
 
     Accents are composed, or ROUGE would read `café` as `caf` or `cafe` by how it was saved.
     """
+    path = Path(path)
+    file = _read_folder(path, encoding) if path.is_dir() else _read_file(path, encoding)
+    found = enumerate(map(_MARKER.search, file.texts), 1)
+    if marked := [(number, match[0].strip()) for number, match in found if match]:
+        message = (
+            f"{path} has a toolkit's markers in {len(marked):,} of {len(file):,} rows, first "
+            f"{marked[0][1]!r} in row {marked[0][0]}: expected text that is decoded into words"
+        )
+        if len(marked) >= _MARKED_SHARE * len(file):
+            raise UserError(message)
+        warnings.warn(message, InputWarning, stacklevel=2)
+    return file
+
+
+def _read_folder(path: Path, encoding: str | None) -> SummaryFile:
+    """A file for each summary, with a sentence a line, as See et al.'s `decoded/` has."""
+    files = list(walk(path))
+    if not files or any("/" in file.place for file in files):
+        raise UserError(f"{path} has folders in it: expected a text file for each summary")
+    names = [composed(_ROLE.sub("", file.stem)) for file in files]
+    texts = [untag(composed(read_text(file.path, encoding=encoding))) for file in files]
+    for file, text in zip(files, texts, strict=True):
+        check_length(len(text), str(file))
+    places = [int(name) if name.isdecimal() else -1 for name in names]
+    if places == list(range(len(files))) and _ROLE.search(files[0].stem):  # a row's position
+        return SummaryFile(path, [None] * len(files), texts, plain=False)
+    return SummaryFile(path, names, texts, plain=False)
+
+
+def _read_file(path: Path, encoding: str | None) -> SummaryFile:
     if path.suffix.lower() in (".csv", ".tsv"):
         raise UserError(f"{path} is a table: {_EXPECTED}")
     text = read_text(path, encoding=encoding)
     if not text.strip():
         raise UserError(f"{path} is empty: {_EXPECTED}")
-    # `splitlines` would also break a row at a form feed or U+2028.
-    lines = [line.strip() for line in io.StringIO(text, newline=None)]
+    lines = [line.strip().replace("\r", " ") for line in as_rows(split_lines(text))]
     for number, line in enumerate(lines, start=1):
         check_length(len(line), f"{path} line {number}")
     if path.suffix.lower() not in (".json", ".jsonl") and not _JSON_START.match(text):
@@ -130,12 +167,6 @@ def read_summaries(path: Path, encoding: str | None = None) -> SummaryFile:
         message = f'{path} has {others[0]!r:.40} and no "id", so its rows pair by position'
         warnings.warn(message, InputWarning, stacklevel=2)
     return SummaryFile(path, ids, [summary for _, summary in rows], plain=False)
-
-
-def summaries_of(name: str, rows: Split, *wider: Split) -> list[str]:
-    """A file's summaries of `rows`. It may hold those of a `wider` choice of rows instead."""
-    by_number = read_summaries(Path(name)).by_row([rows, *wider], "the corpus's split")
-    return [by_number[number] for number in rows.numbers]
 
 
 def _id_and_summary(place: str, row: Mapping[str, object]) -> tuple[str | None, str]:

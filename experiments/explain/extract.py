@@ -5,8 +5,9 @@ import warnings
 from typing import Any
 
 from data_pipeline.errors import InputWarning, UserError
-from data_pipeline.modeling.options import Options
 from data_pipeline.structure import Prose
+from data_pipeline.summarizing.reading import as_prose
+from data_pipeline.summarizing.recipe import Recipe
 from data_pipeline.text import Text
 from experiments.explain.page import attention_view, render
 
@@ -14,7 +15,8 @@ from experiments.explain.page import attention_view, render
 def page(model: Any, text: Text, title: str, **options: Any) -> str:
     if options.get("by_section"):
         raise UserError("`by_section` cannot be explained: give the text of one section")
-    text = Options(**{k: options[k] for k in options.keys() & {"decoding", "raw"}}).prepare(text)
+    if Recipe(**{key: options[key] for key in options.keys() & {"decoding", "raw"}}).finds_prose:
+        text = as_prose(text)
     (summary,) = model.summarize(text, **options)
     shown = {place.position: i for i, place in enumerate(Prose.as_given(text).places)}
     summary = dataclasses.replace(summary, positions=tuple(map(shown.get, summary.positions)))

@@ -1,5 +1,5 @@
-"""`deats reproduce`: a `Study` names every run and measurement, and a plan does them.
+"""`deats reproduce`: the papers' tables, from training to verdicts.
 
-What was measured of each run is packed into a small unit, and the report reads only units. Only
-the functions that a task performs load TensorFlow.
+`variants` lists the models and what each table needs of them. `work.make_unit` trains and measures
+one of them, `packing` stores that as a small unit, and `report` reads only units.
 """

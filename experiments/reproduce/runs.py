@@ -1,16 +1,23 @@
-"""A variant's run folder: what it must hold to be compared, and whether its training went well."""
+"""What a unit is made from: a variant's run folder, or a summarizer that is not trained here."""
 
 import dataclasses
+import hashlib
 import math
+import re
+from collections.abc import Mapping
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from data_pipeline.corpus import Corpus
+from data_pipeline.corpus import Corpus, Split
 from data_pipeline.errors import UserError
 from data_pipeline.files import read_record
+from data_pipeline.modeling import model_files
 from data_pipeline.run_layout import RunLayout
+from experiments import models
+from experiments.evaluation.summary_files import read_summaries
 from experiments.reproduce import lookup, store
-from experiments.reproduce.units import FREE_SETTINGS
+from experiments.reproduce.units import free_settings
 from experiments.reproduce.variants import EXTRACTIVE, LOOKUP, VARIANTS
 from experiments.training import checkpoints
 from experiments.training.schedule import Progress
@@ -23,7 +30,7 @@ class Run:
     """One variant trained with one seed.
 
     Attributes:
-        trunk: The run that it equals until coverage comes on, and so can fork from.
+        parent: The run that it equals until coverage comes on, and so can fork from.
     """
 
     name: str
@@ -31,11 +38,7 @@ class Run:
     settings: Any
     study_corpus: Corpus
     out: Path
-    trunk: "Run | None" = None
-
-    @property
-    def unit(self) -> str:
-        return self.name
+    parent: "Run | None" = None
 
     @property
     def corpus(self) -> Corpus:
@@ -60,10 +63,6 @@ class Run:
         return self.variant not in EXTRACTIVE
 
     @property
-    def can_summarize(self) -> bool:
-        return not self.abstractive or self.settings.importance != "oracle"
-
-    @property
     def fork(self) -> Path:
         """Where its checkpoint at `fork_step` is kept."""
         return self.out / "forks" / f"{self.name}.npz"
@@ -71,7 +70,7 @@ class Run:
     @property
     def fork_step(self) -> int:
         """The last step before coverage, if another variant can fork from there; else 0."""
-        if all(other.trunk != self.variant for other in VARIANTS.values()):
+        if all(other.forks_from != self.variant for other in VARIANTS.values()):
             return 0
         phases, steps = {"main": 0, "coverage": self.settings.coverage_from}, self.settings.steps
         end = Progress("main").enter_phase(phases, steps)
@@ -95,10 +94,7 @@ class Run:
         config = read_record(RunLayout(folder).config_file)
         if config.get("corpus") != self.corpus.fingerprint:
             raise UserError(f"{folder} was trained on another corpus than --data")
-        # The validations choose an extractor's weights, and only watch an abstractive model's.
-        free = {*FREE_SETTINGS, *["validate_every"] * self.abstractive}
-        if self.abstractive and not self.settings.secondary_encoder:
-            free.add("decoded_content")  # which does nothing without it
+        free = free_settings(self.settings)
         for field in dataclasses.fields(self.settings):
             name, value = field.name, getattr(self.settings, field.name)
             if name not in free and (found := config["settings"].get(name, field.default)) != value:
@@ -110,7 +106,9 @@ class Run:
             raise UserError(f"{folder} stopped early: expected every step, as with --patience=0")
 
     def fault(self) -> str:
-        """Why a finished run is no result; empty if it is one."""
+        """Why the run is no result; empty if it is one, or is not finished."""
+        if not self.outcome.exists():
+            return ""
         outcome = store.load(self.outcome)
         guessing = math.log(self.settings.vocabulary_size if self.abstractive else 2)
         if not outcome["loss"] <= 2 * guessing:
@@ -123,3 +121,37 @@ class Run:
 def latest(folder: Path) -> Progress | None:
     """Where a run stands, by its newest whole checkpoint."""
     return checkpoints.latest(RunLayout(folder).checkpoints)
+
+
+@dataclasses.dataclass(frozen=True)
+class System:
+    """A model as `--model` names it, or else the summaries `given` for each row's number.
+
+    Attributes:
+        results: The folder of its summaries and scores. Other content gets another folder.
+    """
+
+    label: str
+    model: str | None
+    results: Path
+    given: Mapping[int, str] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.results.name
+
+
+def users_system(label: str, source: str, out: Path, *choices: Split) -> System:
+    """The system in `source`. A file must have the rows of one of `choices`, narrowest first."""
+    path, given = Path(source), None
+    if path.is_file() and path.suffix != ".keras":
+        given = read_summaries(path).by_row(choices, "the test split")
+        content = repr(given).encode()
+    elif path.exists():
+        source, content = str(path.resolve()), model_files.locate(path)[0].read_bytes()
+    else:
+        models.load(source)  # refuses an unknown name before any work is done
+        content = f"{source} {metadata.version('deats')}".encode()
+    stem = re.sub(r"\W+", "_", label, flags=re.ASCII)[:40]
+    folder = out / "systems" / f"{stem}-{hashlib.sha256(content).hexdigest()[:12]}"
+    return System(label, None if given else source, folder, given)

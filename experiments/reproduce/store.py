@@ -1,4 +1,4 @@
-"""The folder that `--out` names, and the records that tasks leave in it."""
+"""The folder that `--out` names, and the records that are kept in it."""
 
 import contextlib
 import json
@@ -11,11 +11,18 @@ import numpy as np
 
 from data_pipeline.errors import UserError, check_format
 from data_pipeline.files import LOCK, PARTIAL, ZIP_DAMAGE, hold, read_record, replacing
+from data_pipeline.run_layout import RunLayout
 
-FORMAT_VERSION = 2  # of the folder: version 1 had no units, and the presets as first released
+FORMAT_VERSION = 2  # of the folder
 RECORD_VERSION = 1
 _MARKER = "reproduction.json"
 _BEFORE_THE_MARKER = {"runs", "forks", LOCK, PARTIAL + _MARKER}
+_PRESETS_OF_VERSION_1 = {
+    "secondary_into": "input",
+    "initial_importance": 0.0,
+    "coverage_starts_at_zero": False,
+    "decay_from": 0.0,
+}
 
 
 def version(out: Path) -> int:
@@ -25,6 +32,17 @@ def version(out: Path) -> int:
     found: Any = read_record(out / _MARKER).get("format")
     check_format(f"the reproduction {out}", found, FORMAT_VERSION)
     return found
+
+
+def preset_changes(out: Path) -> dict[str, Any]:
+    """What turns today's presets into those that the folder was started with."""
+    return _PRESETS_OF_VERSION_1 if version(out) == 1 else {}
+
+
+def steps_of(out: Path, run: str) -> int | None:
+    """The steps that a run of the folder was started with, if it was."""
+    config = RunLayout(out / "runs" / run).config_file
+    return read_record(config)["settings"]["steps"] if config.exists() else None
 
 
 @contextlib.contextmanager

@@ -1,35 +1,52 @@
-"""Every run and decoding of a reproduction, by name. Nothing here does any work."""
+"""What the flags of `deats reproduce` ask for: each run's settings, and the rows to score."""
 
 import collections
 import dataclasses
 import functools
+import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from data_pipeline.corpus import Corpus, Split
 from data_pipeline.errors import UserError
 from data_pipeline.readers.datasets import duc_protocol
 from data_pipeline.sampling import check_publishers, of_publishers
 from experiments import models
-from experiments.reproduce import lookup, store, systems
-from experiments.reproduce.runs import Run
+from experiments.reproduce import lookup, store
+from experiments.reproduce.runs import Run, System, users_system
 from experiments.reproduce.units import Design
 from experiments.reproduce.variants import AES_BYTE_LIMITS, EXTRACTIVE, REPEATED, VARIANTS
-from experiments.reproduce.work.decodings import DecodingJob, Testbed
 
 _PROBED = 256  # articles
-_SAMPLED = 1000  # articles that score a pilot, or the slow `paper` preset
 _CONSTANT_IMPORTANCE = 0.01  # for a preset that draws its first α at random
-# No run stops early, so that all share their steps. None summarizes for TensorBoard unless asked.
-_DEFAULTS = {"patience": 0, "rouge_size": 0}
+_PAPER_STEPS = 5000
 _ALSO_FOR_AES = ("steps", "seed", "rouge_size", "xla", "precision")
-_ADAM = ("optimizer", "learning_rate", "warmup_steps", "decay")
+
+
+class Sample(NamedTuple):
+    """Rows to be measured, and the protocol for them.
+
+    Attributes:
+        decoding: The `--decoding` of the papers' tables.
+        byte_limits: Those at which ROUGE is scored; 0 for the full length.
+    """
+
+    name: str
+    rows: Split
+    decoding: str = "paper"
+    byte_limits: tuple[int, ...] = (0,)
+
+    @property
+    def key(self) -> str:
+        """A file name that differs whenever the rows do."""
+        content = self.rows.corpus.fingerprint.encode() + self.rows.numbers.astype("<i8").tobytes()
+        return f"{self.name}{len(self.rows)}-{hashlib.sha256(content).hexdigest()[:8]}"
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Study:
-    """What the flags of `deats reproduce` ask for, under their names.
+    """The fields have the names of the flags.
 
     Attributes:
         changes: DEATS's settings that differ from the preset's.
@@ -42,10 +59,10 @@ class Study:
     preset: str = "paper"
     changes: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     aes_steps: int | None = None
-    paper_steps: int = 500
+    paper_steps: int | None = None
     no_pointer_vocabulary_size: int | None = None
-    seeds: int = 1
-    aes_seeds: int = 1
+    seeds: int = 2
+    aes_seeds: int = 2
     limit: int | None = None
     sweep_size: int = 3000
     retrain: bool = False
@@ -56,33 +73,29 @@ class Study:
             raise UserError("--data has no test rows: expected a corpus with a test split")
         check_publishers(self.corpus.split("train"), self.settings.publisher_weights())
 
-    # The runs.
+    # The runs. None stops early, so that all share their steps.
 
     @functools.cached_property
     def settings(self) -> Any:
-        """Those of DEATS itself, with the first seed. An old folder keeps its presets."""
-        preset: Any = models.TRAINABLE["deats"].presets[self.preset]
-        if store.version(self.out) == 1:
-            preset = preset.as_first_released()
-        return preset.replace(**_DEFAULTS | {**self.changes})
-
-    @functools.cached_property
-    def aes_settings(self) -> Any:
-        changes = {name: self.changes[name] for name in _ALSO_FOR_AES if name in self.changes}
-        changes["publishers"] = "cnn" if self.has_cnn else ""
-        changes |= {"steps": self.aes_steps} if self.aes_steps else {}
-        return models.TRAINABLE["bi-aes"].presets[self.preset].replace(**_DEFAULTS | changes)
+        """Those of DEATS itself, with the first seed."""
+        changes = {**store.preset_changes(self.out), **self.changes, "patience": 0}
+        return models.TRAINABLE["deats"].presets[self.preset].replace(**changes)
 
     @functools.cached_property
     def bases(self) -> dict[str, Any]:
         """The settings that each group of variants starts from."""
         own, presets = self.settings, models.TRAINABLE["deats"].presets
-        whole_sources = own.replace(short_sources_until=0.0)
-        with_adam = own if own.optimizer == "adam" else presets["cpu"]
-        synthetic = presets["tiny"].replace(**lookup.SETTINGS, secondary_into=own.secondary_into)
+        aes = {name: self.changes[name] for name in _ALSO_FOR_AES if name in self.changes}
+        aes |= {"publishers": "cnn" if self.has_cnn else "", "patience": 0}
+        aes |= {"steps": self.aes_steps} if self.aes_steps else {}
+        synthetic = presets["tiny"].replace(
+            **lookup.SETTINGS, secondary_into=own.secondary_into, xla=own.xla
+        )
+        steps = self.paper_steps or store.steps_of(self.out, f"paper-preset-seed{own.seed}")
+        steps = steps or _PAPER_STEPS
         return {
             "deats": own,
-            "aes": self.aes_settings,
+            "aes": models.TRAINABLE["bi-aes"].presets[self.preset].replace(**aes),
             "no-pointer": own.replace(
                 vocabulary_size=self.no_pointer_vocabulary_size or own.vocabulary_size
             ),
@@ -90,47 +103,40 @@ class Study:
                 initial_importance=own.initial_importance or _CONSTANT_IMPORTANCE
             ),
             "lookup": synthetic.replace(steps=min(synthetic.steps, 10 * own.steps)),
-            "recipe": whole_sources.replace(
-                steps=-(-own.steps // 3), **{name: getattr(with_adam, name) for name in _ADAM}
-            ),
-            "pilot": whole_sources.replace(
-                steps=-(-own.steps // 8),
-                source_length=-(-own.source_length // 2),
-                secondary_into="input",
-            ),
             # Its rate is constant and its coverage comes last, so these are its own first steps.
             "paper": presets["paper"].replace(
-                **_DEFAULTS,
-                steps=self.paper_steps,
+                steps=steps,
                 coverage_from=1.0,
-                validate_every=-(-self.paper_steps // 10),
-                validation_size=128,
+                patience=0,
+                validate_every=-(-steps // 20),
+                rouge_size=500,
+                xla=own.xla,
             ),
         }
 
-    def seeds_of(self, variant: str) -> range:
-        count = (
-            self.aes_seeds if variant in EXTRACTIVE else self.seeds if variant in REPEATED else 1
-        )
-        return range(self.settings.seed, self.settings.seed + count)
-
-    def run(self, variant: str, *, seed: int | None = None, stage_length: int = 0) -> Run:
+    def run(self, variant: str, seed: int | None = None, stage_length: int = 0) -> Run:
         """By default the one with the first seed, trained at the preset's K."""
         seed, spec = self.settings.seed if seed is None else seed, VARIANTS[variant]
         settings, name = self.bases[spec.base].replace(seed=seed, **spec.changes), variant
-        if stage_length:
+        if stage_length and stage_length != settings.stage_length:
             settings, name = settings.replace(stage_length=stage_length), f"{name}-k{stage_length}"
-        trunk = self.run(spec.trunk, seed=seed, stage_length=stage_length) if spec.trunk else None
-        return Run(f"{name}-seed{seed}", variant, settings, self.corpus, self.out, trunk)
+        parent = self.run(spec.forks_from, seed, stage_length) if spec.forks_from else None
+        return Run(f"{name}-seed{seed}", variant, settings, self.corpus, self.out, parent)
+
+    def seeds_of(self, variant: str) -> range:
+        counts = dict.fromkeys(EXTRACTIVE, self.aes_seeds) | dict.fromkeys(REPEATED, self.seeds)
+        if variant == "large-vocabulary" and self.bases["no-pointer"] == self.settings:
+            return range(0)  # it would be DEATS itself
+        return range(self.settings.seed, self.settings.seed + counts.get(variant, 1))
 
     @property
-    def lead(self) -> systems.System:
-        return systems.lead(self.out)
+    def lead(self) -> System:
+        return System("LEAD", "lead", self.out / "systems" / "lead")
 
     @functools.cached_property
-    def systems(self) -> Sequence[systems.System]:
+    def systems(self) -> Sequence[System]:
         choices = self.test.rows, self.corpus.split("test")
-        return [systems.of_user(*each, self.out, *choices) for each in self.sources.items()]
+        return [users_system(*each, self.out, *choices) for each in self.sources.items()]
 
     # The rows.
 
@@ -139,63 +145,30 @@ class Study:
         return all("cnn" in self.corpus.split(name).publishers for name in ("train", "test"))
 
     def aes_rows(self, split: str) -> Split:
-        return of_publishers(self.corpus.split(split), self.aes_settings.publisher_weights())
+        return of_publishers(self.corpus.split(split), self.bases["aes"].publisher_weights())
 
     @functools.cached_property
-    def test(self) -> Testbed:
-        return Testbed("test", self.corpus.split("test").sample(self.limit))
+    def test(self) -> Sample:
+        return Sample("test", self.corpus.split("test").sample(self.limit))
 
     @functools.cached_property
-    def sweep(self) -> Testbed:
+    def sweep(self) -> Sample:
         """The part of `test` that is decoded at each K, and on which losses are compared."""
         rows = self.test.rows.sample(self.sweep_size)
-        return self.test if rows is self.test.rows else Testbed("sweep", rows)
+        return self.test if rows is self.test.rows else Sample("sweep", rows)
 
     @functools.cached_property
-    def sample(self) -> Testbed:
-        return Testbed("sample", self.test.rows.sample(_SAMPLED))
+    def probed(self) -> Sample:
+        return Sample("probe", self.test.rows.usable().sample(_PROBED))
 
     @functools.cached_property
-    def validation(self) -> Testbed:
-        rows = self.corpus.split("validation").usable().sample(self.limit)
-        return Testbed("validation", rows.sample(_SAMPLED))
+    def aes_test(self) -> Sample:
+        return Sample("aes", self.aes_rows("test").sample(self.limit), byte_limits=AES_BYTE_LIMITS)
 
     @functools.cached_property
-    def probed(self) -> Testbed:
-        return Testbed("probe", self.test.rows.usable().sample(_PROBED))
-
-    @functools.cached_property
-    def aes_test(self) -> Testbed:
-        return Testbed("aes", self.aes_rows("test").sample(self.limit), byte_limits=AES_BYTE_LIMITS)
-
-    @functools.cached_property
-    def duc_test(self) -> Testbed | None:
+    def duc_test(self) -> Sample | None:
         rows = self.duc.split(None).sample(self.limit) if self.duc else None
-        return Testbed("duc", rows, "duc", byte_limits=(duc_protocol.BYTE_LIMIT,)) if rows else None
-
-    # What is measured.
-
-    def on_test(self, variant: str, seed: int | None = None) -> DecodingJob:
-        return DecodingJob(self.run(variant, seed=seed), self.test)
-
-    def at_length(
-        self, length: int, variant: str = "deats", seed: int | None = None
-    ) -> DecodingJob:
-        """A decoding at this K that has the sweep's rows. DEATS's own K has them among `test`."""
-        run = self.run(variant, seed=seed)
-        if length == self.settings.stage_length:
-            return DecodingJob(run, self.test if variant == "deats" else self.sweep)
-        if self.retrain:
-            return DecodingJob(self.run(variant, seed=seed, stage_length=length), self.sweep)
-        return DecodingJob(run, self.sweep, length)
-
-    def on_aes_test(self, variant: str, seed: int | None = None) -> DecodingJob:
-        system = self.lead if variant == "lead" else self.run(variant, seed=seed)
-        return DecodingJob(system, self.aes_test)
-
-    @property
-    def counts_file(self) -> Path:
-        return self.out / "systems" / f"counts-{self.corpus.fingerprint}.npz"
+        return Sample("duc", rows, "duc", (duc_protocol.BYTE_LIMIT,)) if rows else None
 
     @functools.cached_property
     def design(self) -> Design:
@@ -218,13 +191,8 @@ class Study:
             "duc_rows": len(duc.rows) if duc else 0,
             "duc_inputs": duc_protocol.DUC_INPUTS.get(duc.rows.publishers[0], "") if duc else "",
         }
-        return Design(
-            preset=self.preset,
-            deats=self.settings,
-            aes=self.aes_settings,
-            retrain=self.retrain,
-            data=data,
-        )
+        settings = {"deats": self.settings, "aes": self.bases["aes"]}
+        return Design(preset=self.preset, retrain=self.retrain, data=data, **settings)
 
 
 def _by_publisher(rows: Split) -> dict[str, int]:

@@ -1,6 +1,7 @@
 """Units: all that was measured of one variant and seed, in a small file with no article's text.
 
-Units of one design merge into a report, wherever each was made.
+Units of the same data merge into a report, wherever each was made: those of the paper's recipe,
+and those of one tuned recipe.
 """
 
 import dataclasses
@@ -16,15 +17,31 @@ from experiments.reproduce import store
 FOLDER = "units"
 SATURATED = 0.05  # α counts as saturated within this of 0 or 1
 SCORE_SCALE = 10_000  # ROUGE is stored in whole hundredths of a point
-# Settings that change no tabulated weight.
-FREE_SETTINGS = {"patience", "rouge_size", "xla"}
+# What a study may change of the `paper` preset, and still follow the paper's recipe.
+SCALE = {"embedding_size", "hidden_size", "attention_size", "vocabulary_size", "batch_size"}
+SCALE |= {"steps", "coverage_from", "publishers"}
 
 Record = dict[str, Any]  # arrays, numbers and strings
 
 
+def free_settings(settings: Any) -> set[str]:
+    """Those that change no tabulated weight of a run with these `settings`."""
+    free = {"patience", "rouge_size", "xla"}
+    if hasattr(settings, "secondary_encoder"):  # validations choose only an extractor's weights
+        free |= {"validate_every", "validation_size"}
+        free |= set() if settings.secondary_encoder else {"decoded_content"}
+    return free
+
+
+def departures(settings: Any, kind: str) -> dict[str, Any]:
+    """The `paper` preset's value of each setting that matters and that `settings` change."""
+    ours, paper = _binding(settings), models.TRAINABLE[kind].presets["paper"]
+    return {name: getattr(paper, name) for name in ours if ours[name] != getattr(paper, name)}
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Design:
-    """What all the units of a study must share.
+    """What all the units of one recipe must share.
 
     Attributes:
         deats, aes: The settings that the variants change.
@@ -44,12 +61,15 @@ class Design:
         settings = {name: models.settings_from(kind, stored[name]) for name, kind in kinds.items()}
         return cls(**{**stored, **settings})
 
+    @property
+    def recipe(self) -> str:
+        """`paper` if it changes only the scale of the `paper` preset, and otherwise `tuned`."""
+        return "paper" if departures(self.deats, "deats").keys() <= SCALE else "tuned"
+
     def terms(self) -> dict[str, Any]:
         """Everything in it that a result depends on, by name."""
-        deats, aes = (_binding(each, "seed") for each in (self.deats, self.aes))
-        del deats["validate_every"]  # which only watches an abstractive model
-        aes = {f"the extractors' {name}": value for name, value in aes.items()}
-        return {**self.data, "retrain": self.retrain, **deats, **aes}
+        aes = {f"the extractors' {name}": value for name, value in _binding(self.aes).items()}
+        return {**self.data, "retrain": self.retrain, **_binding(self.deats), **aes}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -78,6 +98,11 @@ class Unit:
     @property
     def seed(self) -> int:
         return self.settings.seed if self.settings else 0
+
+    @property
+    def recipe(self) -> str:
+        """That of its study, but the `paper` preset's own run follows the paper in any study."""
+        return "paper" if self.variant == "paper-preset" else self.design.recipe
 
     @property
     def finished(self) -> bool:
@@ -114,36 +139,41 @@ class Unit:
 
 
 def find(source: Path) -> Iterator[Unit]:
-    """The unit in a file, those in a folder, or those in every `units` folder below it."""
+    """The unit in a file, those in every `units` folder below a folder, or else all below it."""
     paths = [source]
     if source.is_dir():
-        paths = sorted(source.glob(f"**/{FOLDER}/[!.]*.npz")) or sorted(source.glob("[!.]*.npz"))
+        paths = sorted(source.glob(f"**/{FOLDER}/**/[!.]*.npz"))
+        paths = paths or sorted(source.glob("**/[!.]*.npz"))
     if not paths or not source.exists():
         raise UserError(f"--merge names {source}, which holds no unit of `deats reproduce`")
     return map(Unit.load, paths)
 
 
-def merge(units: Iterable[Unit], design: Design | None = None) -> dict[str, Unit]:
-    """`units` by name, unless they are unlike each other or `design`.
+def merge(units: Iterable[Unit], design: Design | None = None) -> dict[str, dict[str, Unit]]:
+    """`units` by recipe and name, unless those of a recipe are unlike each other or `design`.
 
     Of two with one name, the one with more measurements is kept.
     """
-    merged: dict[str, Unit] = {}
-    reference = ("this command", design.terms()) if design else None
-    first_seeds: dict[str, tuple[str, Mapping[str, Any]]] = {}
+    merged: dict[str, dict[str, Unit]] = {}
+    first: dict[object, tuple[str, Mapping[str, Any]]] = {}
+    if design:
+        first["data"] = "this command", design.data
+        first[design.recipe] = "this command", design.terms()
     for unit in sorted(units, key=lambda each: (each.name, each.finished, len(each.records))):
-        reference = reference or (unit.name, unit.design.terms())
-        _require_alike(unit.name, unit.design.terms(), *reference)
+        recipe = unit.design.recipe
+        shared: dict[object, Mapping[str, Any]] = {"data": unit.design.data}
+        shared[recipe] = unit.design.terms()
         if unit.settings:
-            own = _binding(unit.settings, "seed", "validate_every")
-            _require_alike(unit.name, own, *first_seeds.setdefault(unit.variant, (unit.name, own)))
-        merged[unit.name] = unit
+            shared[recipe, unit.variant] = _binding(unit.settings)
+        for scope, terms in shared.items():
+            _require_alike(unit.name, terms, *first.setdefault(scope, (unit.name, terms)))
+        merged.setdefault(recipe, {})[unit.name] = unit
     return merged
 
 
-def _binding(settings: Any, *also_free: str) -> dict[str, Any]:
-    values = dataclasses.asdict(settings)
-    return {name: values[name] for name in values if name not in {*FREE_SETTINGS, *also_free}}
+def _binding(settings: Any) -> dict[str, Any]:
+    free = {*free_settings(settings), "seed"}
+    return {name: x for name, x in dataclasses.asdict(settings).items() if name not in free}
 
 
 def _require_alike(

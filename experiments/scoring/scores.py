@@ -3,7 +3,7 @@
 import functools
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,13 @@ from data_pipeline.rouge.words import has_words, loses_most_letters
 from experiments.scoring import pyrouge_bridge
 from experiments.scoring.bootstrap import Estimate, p_value, resampled_means
 
+SHOWN = ("rouge-1", "rouge-2", "rouge-l")  # where there is no room for all five measures
 _FEW_DOCUMENTS = 30
+_DECODED = {
+    "paper": "decoded as published",
+    "reader": "decoded for a reader",
+    "duc": "decoded as published for DUC",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +32,25 @@ class Scores:
     Attributes:
         per_document: `[D, 5, 3]`, documents by `rouge.MEASURES` by `rouge.STATISTICS`.
         signature: The settings that the scores depend on.
+        metrics: `[D]` for each of a user's own measures, on its own scale.
     """
 
     per_document: NDArray[np.float64]
     signature: str
+    metrics: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.per_document)
+
+    def select(self, which: NDArray[np.bool_]) -> "Scores":
+        metrics = {name: values[which] for name, values in self.metrics.items()}
+        return Scores(self.per_document[which], self.signature, metrics)
+
+    @property
+    def decoded(self) -> str:
+        """How the summaries were decoded, for a caption; empty if that is not known."""
+        parts = self.signature.split("|")
+        return next((words for name, words in _DECODED.items() if f"decoding:{name}" in parts), "")
 
     @functools.cached_property
     def estimate(self) -> Estimate:

@@ -47,11 +47,10 @@ TableRow = list[str | Cell]
 
 @dataclasses.dataclass(frozen=True)
 class Table:
-    """`key` names its files. A `detail` is for a report's second page."""
+    """`key` names its files."""
 
     key: str
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str | Cell]]
     notes: Sequence[str] = ()
-    detail: bool = False

@@ -3,12 +3,14 @@
 import contextlib
 import html
 import os
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import tensorflow as tf
 from tensorboard.backend.event_processing.event_file_loader import RawEventFileLoader
 from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.plugins.hparams import api as hparams
 
 from data_pipeline.errors import UserError
 
@@ -37,6 +39,11 @@ class Curves:
                 cells = [f"<pre>{html.escape(text)}</pre>" for text in sample]
                 tf.summary.text(f"sample {number}", [["summary", "reference"], cells])
 
+    def add_histograms(self, step: int, values: Mapping[str, tf.Tensor]) -> None:
+        with _writing_to(self._folder), self._writer.as_default(step):
+            for name, each in values.items():
+                tf.summary.histogram(f"{name}/histogram", each)
+
     def flush(self) -> None:
         with _writing_to(self._folder):
             self._writer.flush()
@@ -44,6 +51,18 @@ class Curves:
     def close(self) -> None:
         with _writing_to(self._folder):
             self._writer.close()
+
+
+def record_settings(folder: Path, settings: Mapping[str, object]) -> None:
+    """Gives the HParams table a row, beside which it shows the curves in the folders below."""
+    for earlier in folder.glob("events.out.tfevents.*"):
+        earlier.unlink()
+    run = folder.parent.resolve()  # the table shows only an id's start, and merges equal ones
+    name = f"{run.name} ({zlib.crc32(bytes(run)):08x})"
+    with _writing_to(folder):
+        writer = tf.summary.create_file_writer(str(folder))
+        with contextlib.closing(writer), writer.as_default():
+            hparams.hparams(settings, trial_id=name)
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ import warnings
 from data_pipeline.errors import InputWarning, UserError
 from experiments.training.schedule import Progress
 
-MOST_BAD_STEPS_IN_A_ROW = 20
+_MOST_BAD_STEPS_IN_A_ROW = 20
 _DIVERGED, _WORSENED = 10, 2  # times the first loss
 _ADVICE = "start another run with a lower `learning_rate`"
 
@@ -31,23 +31,33 @@ class Watch:
     def __init__(self, progress: Progress) -> None:
         self._progress, self.soaring = progress, 0
 
-    def trained(self, loss: float) -> None:
+    def trained(self, loss: float, applied: bool) -> None:
         progress = self._progress
+        progress.dropped += not applied
+        progress.dropped_in_a_row = 0 if applied else progress.dropped_in_a_row + 1
+        if (count := progress.dropped_in_a_row) >= _MOST_BAD_STEPS_IN_A_ROW:
+            raise Diverged(f"the gradient was not finite for {count} steps up to {progress.step}")
+        if not applied:
+            return
         if progress.first_loss is None:
             progress.first_loss = loss
+        progress.recent_loss = 0.9 * (progress.recent_loss or loss) + 0.1 * loss
         self.soaring = self.soaring + 1 if self._exceeds(loss, _DIVERGED) else 0
-        if self.soaring >= MOST_BAD_STEPS_IN_A_ROW:
+        if self.soaring >= _MOST_BAD_STEPS_IN_A_ROW:
             raise Diverged(self._rise("loss", loss))
 
     def validated(self, loss: float) -> None:
         if not math.isfinite(loss):
             raise Diverged(f"the validation loss is {loss} at step {self._progress.step}")
-        if self._exceeds(loss, _DIVERGED):
+        if self.soaring and self._exceeds(loss, _DIVERGED):  # or else it has only overfitted
             raise Diverged(self._rise("validation loss", loss))
 
     def phase_ended(self) -> None:
         """Warns if even its best model is far worse than the one that the phase began with."""
-        if self._exceeds(best := self._progress.best_loss, _WORSENED):
+        if (
+            self._exceeds(best := self._progress.best_loss, _WORSENED)
+            and not self._progress.overfitted
+        ):
             message = f"{self._rise('loss', best)}: if that is no passing noise, {_ADVICE}"
             warnings.warn(message, InputWarning, stacklevel=2)
 

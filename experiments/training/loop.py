@@ -15,18 +15,20 @@ from data_pipeline.errors import InputWarning
 from data_pipeline.modeling.compiling import without_xla
 from data_pipeline.modeling.precision import warn_without_unit
 from data_pipeline.sampling import BatchOrder, batches_in_turn
+from experiments import models
 from experiments.evaluation.summaries import mean_f1
 from experiments.training import checkpoints, devices, rows
-from experiments.training.divergence import MOST_BAD_STEPS_IN_A_ROW, Diverged, Watch
+from experiments.training.divergence import Diverged, Watch
 from experiments.training.monitor import Monitor
 from experiments.training.pause import Pause
 from experiments.training.protocol import Trainable
 from experiments.training.run_folder import RunFolder
 from experiments.training.schedule import Progress, learning_rate
-from experiments.training.updater import Figures, Step, Updater, make_optimizer
+from experiments.training.updater import Figures, Updater, make_optimizer
 
 _SECONDS_BETWEEN_CHECKPOINTS = 300
 _SAMPLES_SHOWN = 4
+_FIRST_HISTOGRAM = 16  # and then whenever the steps have doubled, and at each validation
 
 
 def train(
@@ -99,15 +101,28 @@ class _Run:
         if self.chief:
             self.folder.record(self.model, self.corpus)
         paused = pause.is_past(progress.step) and not progress.validation_due
-        with self.monitor.watching(progress):
+        with self.monitor.watching(progress, type(self.model).__name__):
             while not (progress.has_reached(steps) or paused):
                 paused = self.train_phase(pause)
         if progress.dropped:
             say(f"{progress.dropped} steps were dropped, as their gradient was not finite")
+        if progress.overfitted:
+            say(
+                f"the model overfitted: its validation loss is {progress.history[-1]['loss']:.3f} "
+                f"and its training loss {progress.recent_loss:.3f}. The best validation loss was "
+                f"{progress.best_loss:.3f}: try more data, --init_from, --dropout or fewer --steps"
+            )
         if progress.has_reached(steps):
             say(f"finished at step {progress.step}: the best model is {self.folder.model}")
         else:
             say(f"paused at step {progress.step}: run the same command again to go on")
+
+    @property
+    def on_plateau(self) -> bool:
+        """No early stop fires on it. A run from a trained model, validated at step 0, has none."""
+        progress = self.progress
+        trained = progress.history[0]["step"] == 0 if progress.history else progress.validation_due
+        return progress.step < getattr(self.settings, "plateau", 0) and not trained
 
     def announce(self) -> None:
         epochs = self.settings.steps / self.order.steps_per_epoch
@@ -116,6 +131,13 @@ class _Run:
             f"training on {devices.describe(self.strategy)}: {self.settings.steps:,} steps, "
             f"{epochs:.2f} epochs of {len(self.rows.training):,} articles{skipped}"
         )
+        for cut in rows.cuts(self.rows.training, self.settings):
+            self.monitor.say(cut)
+        if self.on_plateau:
+            self.monitor.say(
+                "with Adagrad the loss looks stuck for the first few thousand steps, and the "
+                "summaries may be empty: that is healthy, so let it run"
+            )
         warn_without_unit(self.settings.precision)
         if self.progress.step:
             self.monitor.say(f"resuming at step {self.progress.step}")
@@ -134,6 +156,8 @@ class _Run:
             due = progress.validation_due
             if due and not (self.alone and pause.interrupted):
                 self.validate(updater, end, pause)
+            elif not due and progress.step >= _FIRST_HISTOGRAM and progress.step.bit_count() == 1:
+                self.plot_histograms()
             stop = stop or pause.is_past(progress.step) or (self.alone and pause.interrupted)
             if due or stop or self.checkpoint_is_due():
                 self.save()
@@ -147,24 +171,12 @@ class _Run:
         rate, share = learning_rate(settings, progress.position), progress.position / settings.steps
         with self.monitor.stepping(progress.step):
             step = updater.step(next(batches), share, rate, pause.wanted)
-        self.count(step)
+        progress.step += 1
+        self.watch.trained(step.figures["loss"], step.applied)
         self.monitor.trained(progress, step.figures | {"learning_rate": rate}, step.new_shape)
         regular = progress.step % settings.validate_every == 0
         progress.validation_due = regular or progress.position == phase_end
         return step.stop
-
-    def count(self, step: Step) -> None:
-        progress = self.progress
-        progress.step += 1
-        progress.dropped += not step.applied
-        progress.dropped_in_a_row = 0 if step.applied else progress.dropped_in_a_row + 1
-        if progress.dropped_in_a_row >= MOST_BAD_STEPS_IN_A_ROW:
-            raise Diverged(
-                f"the gradient was not finite for {MOST_BAD_STEPS_IN_A_ROW} steps in a row, up to "
-                f"step {progress.step}"
-            )
-        if step.applied:
-            self.watch.trained(step.figures["loss"])
 
     def validate(self, updater: Updater, phase_end: int, pause: Pause) -> None:
         """Records a validation, or leaves it due if a signal comes first."""
@@ -175,11 +187,19 @@ class _Run:
             figures, samples = measured
             self.watch.validated(figures["loss"])
             self.progress.history.append({"step": self.progress.step, **figures})
-            loss, patience = figures["loss"], self.settings.patience
+            loss, patience = figures["loss"], 0 if self.on_plateau else self.settings.patience
             if self.progress.record_validation(loss, patience, phase_end) and self.chief:
                 self.folder.keep(self.model)
             if self.chief:
                 self.monitor.validated(self.progress, figures, samples)
+            self.plot_histograms()
+
+    def plot_histograms(self) -> None:
+        """Always of the same batch, so that only the weights move them."""
+        if self.chief and hasattr(self.model, "histograms"):
+            held_out = self.rows.validation.sample(self.settings.batch_size)
+            (batch,) = self.model.batches(held_out, [np.arange(len(held_out))])
+            self.monitor.plot_histograms(self.progress.step, self.model.histograms(batch))
 
     def measure(self, updater: Updater) -> tuple[Figures, list[tuple[str, str]]]:
         """The validation figures, and on the chief some summaries, each with its reference."""
@@ -189,7 +209,8 @@ class _Run:
         if not (self.chief and (shown := list(held_out.sample(settings.rouge_size)))):
             return figures, []
         with warnings.catch_warnings(action="ignore", category=InputWarning):  # of rare words
-            summaries = [each.sentences for each in model.summarize(row.article for row in shown)]
+            written = model.summarize([row.article for row in shown], **models.scored_as(model))
+        summaries = [each.sentences for each in written]
         pairs = zip(summaries[:_SAMPLES_SHOWN], shown, strict=False)
         samples = [("\n".join(summary), row.references[0]) for summary, row in pairs]
         return figures | mean_f1(summaries, shown), samples

@@ -1,19 +1,21 @@
 """Shows a run as it goes: a progress bar, lines on standard error, and TensorBoard."""
 
 import contextlib
+import dataclasses
 import datetime
 import statistics
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import rich.console
 import rich.progress
 import tensorflow as tf
 
+from data_pipeline.errors import printable
 from data_pipeline.modeling.settings import TrainingSettings
-from experiments.training.curves import Curves, tracing
+from experiments.training.curves import Curves, record_settings, tracing
 from experiments.training.devices import has_gpu
 from experiments.training.schedule import Progress
 from experiments.training.updater import Figures
@@ -37,7 +39,8 @@ class Monitor:
     """Follows a run. With no `logs` folder, as on a second worker, it is silent."""
 
     def __init__(self, logs: Path | None, settings: TrainingSettings, profile: bool) -> None:
-        self._logs, self._steps, self._batch_size = logs, settings.steps, settings.batch_size
+        self._logs, self._settings = logs, settings
+        self._steps, self._batch_size = settings.steps, settings.batch_size
         self._console = rich.console.Console(file=sys.stderr, quiet=not logs, soft_wrap=True)
         self._bar = rich.progress.Progress(
             "{task.description}",
@@ -56,15 +59,17 @@ class Monitor:
         self._estimated = False
 
     def say(self, message: str) -> None:
-        self._console.print(message, markup=False, highlight=False, emoji=False)
+        self._console.print(printable(message), markup=False, highlight=False, emoji=False)
 
     @contextlib.contextmanager
-    def watching(self, progress: Progress) -> Iterator[None]:
+    def watching(self, progress: Progress, model: str) -> Iterator[None]:
         self._task = self._bar.add_task("starting", total=self._steps, completed=progress.position)
         self._clock = time.monotonic()
         if self._profile:  # past the first steps, which trace and compile
             warm_up = min(_STEPS_OF_WARM_UP, (self._steps - progress.position) // 2)
             self._traced = range(progress.step + warm_up, progress.step + warm_up + _STEPS_TRACED)
+        if self._logs:
+            record_settings(self._logs, {"model": model, **dataclasses.asdict(self._settings)})
         with self._bar, self._trace, contextlib.ExitStack() as stack:
             # A killed run may have plotted steps after its checkpoint, which now come again.
             kept = {"train": progress.step, "validation": progress.step - progress.validation_due}
@@ -106,6 +111,10 @@ class Monitor:
         shown = [f"{name} {x:.3f}" for name, x in figures.items() if name.startswith(("loss", "r"))]
         best = ": the best so far" if figures["loss"] == progress.best_loss else ""
         self.say(f"step {progress.step} ({progress.phase}): validation {', '.join(shown)}{best}")
+        self._clock = time.monotonic()
+
+    def plot_histograms(self, step: int, values: Mapping[str, tf.Tensor]) -> None:
+        self._curves["validation"].add_histograms(step, values)
         self._clock = time.monotonic()
 
     def flush(self) -> None:

@@ -10,20 +10,23 @@ from numpy.typing import NDArray
 from data_pipeline.batches import Order
 from data_pipeline.corpus import Split
 from data_pipeline.documents import Summary
-from data_pipeline.modeling.inputs import Texts
 from data_pipeline.modeling.settings import TrainingSettings
+from data_pipeline.seen import Hashes
+from data_pipeline.summarizing.reading import Texts
 from data_pipeline.vocabulary import Vocabulary
 
 
 class Trainable(Protocol):
     """A built `keras.Model` with these members. Its settings name its optimizer.
 
-    It may also have `slow_weights()`: variables, each with its share of the learning rate.
+    It may also have `slow_weights()`: variables, each with its share of the learning rate;
+    and `histograms(batch)`: values by name, for TensorBoard.
     """
 
     settings: TrainingSettings
     vocabulary: Vocabulary
     phase: str  # set by the loop, which then asks for new batches and traces `losses_of` again
+    seen_articles: Hashes  # set by the loop too
     variables: list[keras.Variable]
     trainable_variables: list[keras.Variable]
 

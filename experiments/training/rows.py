@@ -1,11 +1,22 @@
 """Chooses the rows of a corpus that a run trains and validates on."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
-from data_pipeline.corpus import Corpus, Split
+import numpy as np
+
+from data_pipeline.corpus import Corpus, Row, Split
 from data_pipeline.errors import UserError
 from data_pipeline.modeling.settings import TrainingSettings
 from data_pipeline.sampling import check_publishers, of_publishers
+
+_SAMPLE = 2000
+_LIMITS: dict[str, tuple[str, Callable[[Row], Any]]] = {
+    "source_length": ("articles' tokens", lambda row: [len(row.article.tokens)]),
+    "target_length": ("summaries' tokens", lambda row: [sum(map(len, row.reference_tokens[0]))]),
+    "document_length": ("sentences", lambda row: [len(row.article.sentence_ends)]),
+    "sentence_length": ("sentences' tokens", lambda row: np.diff([0, *row.article.sentence_ends])),
+}
 
 
 class Rows(NamedTuple):
@@ -27,3 +38,13 @@ def choose(corpus: Corpus, settings: TrainingSettings) -> Rows:
         if not rows:
             raise UserError(f"the corpus has no {name} row with both an article and a summary")
     return Rows(training, validation.sample(settings.validation_size), len(wanted) - len(training))
+
+
+def cuts(rows: Split, settings: TrainingSettings) -> Iterator[str]:
+    """How much of a sample of `rows` each of the settings' lengths leaves out."""
+    sample = list(rows.sample(_SAMPLE))
+    for name, (what, lengths_of) in _LIMITS.items():
+        if limit := getattr(settings, name, 0):
+            lengths = np.concatenate([lengths_of(row) for row in sample])
+            share = np.maximum(lengths - limit, 0).sum() / lengths.sum()
+            yield f"--{name}={limit} leaves out {share:.1%} of the {what}"

@@ -8,9 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from data_pipeline import seen
 from data_pipeline.corpus import Corpus
 from data_pipeline.errors import UserError, check_format
-from data_pipeline.files import LOCK, PARTIAL, hold, read_record, replacing
+from data_pipeline.files import LOCK, PARTIAL, ZIP_DAMAGE, hold, read_record, replacing
 from data_pipeline.run_layout import RunLayout
 from experiments.training import checkpoints
 from experiments.training.schedule import Progress
@@ -94,6 +97,12 @@ class RunFolder(RunLayout):
 
         for leftover in [*self.path.glob(f"{PARTIAL}*"), *self.checkpoints.glob(f"{PARTIAL}*")]:
             leftover.unlink()  # of a kill inside a save
+        earlier = [getattr(model, "seen_articles", None), seen.in_training(corpus)]
+        with contextlib.suppress(*ZIP_DAMAGE):  # the run may have started from another model
+            earlier.append(seen.read(self.model))
+        model.seen_articles = np.unique(
+            np.concatenate([each for each in earlier if each is not None])
+        )
         _write(self.config_file, _config_of(model, corpus))
         self.checkpoints.mkdir(exist_ok=True)
         _write(self.architecture_file, keras.saving.serialize_keras_object(model))
@@ -107,6 +116,7 @@ class RunFolder(RunLayout):
     def keep(self, model: "Trainable") -> None:
         with replacing(self.model) as partial:
             model.save(partial)
+            seen.write(partial, model.seen_articles)
 
 
 def _config_of(model: "Trainable", corpus: Corpus) -> dict[str, Any]:

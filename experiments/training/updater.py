@@ -8,6 +8,7 @@ import keras
 import tensorflow as tf
 
 from data_pipeline.errors import UserError
+from data_pipeline.modeling.base import new_optimizer
 from data_pipeline.modeling.compiling import compiled
 from data_pipeline.modeling.precision import at_precision
 from data_pipeline.modeling.settings import TrainingSettings
@@ -30,11 +31,7 @@ class Step(NamedTuple):
 
 
 def make_optimizer(settings: TrainingSettings, weights: list[keras.Variable]) -> keras.Optimizer:
-    optimizer = (
-        keras.optimizers.Adagrad(initial_accumulator_value=settings.initial_accumulator)
-        if settings.optimizer == "adagrad"
-        else keras.optimizers.Adam()
-    )
+    optimizer = new_optimizer(settings)
     optimizer.build(weights)
     return optimizer
 

@@ -38,7 +38,7 @@ def test_lead_obeys_a_length(options, text):
 
 
 def test_an_empty_text_keeps_its_place():
-    with pytest.warns(InputWarning, match="position 0 is empty"):
+    with pytest.warns(InputWarning, match="position 0"):
         assert [each.text for each in aes.Lead().summarize(["", "Hi."])] == ["", "Hi."]
 
 
@@ -51,14 +51,14 @@ def test_the_oracle_gives_each_copy_of_an_article_its_own_extract(rows):
 def test_the_oracle_refuses_to_work_without_a_reference(rows):
     with pytest.raises(UserError, match="deats evaluate"):
         models.load("oracle")
-    with pytest.raises(UserError, match="no reference for the text at position 1"):
+    with pytest.raises(UserError, match="position 1"):
         aes.Oracle(rows).summarize([TEXT, "Another text."])
 
 
 def test_the_oracle_refuses_a_row_past_its_limit_by_its_id(tmp_path):
     corpus = prepare([Document("tome", "Rain fell. " * 2000, ("rain " * 5000,))], tmp_path / "c")
     rows = corpus.split(None)
-    with pytest.raises(UserError, match=r"'tome' has 2,000 sentences and 5,001 tokens .* limit"):
+    with pytest.raises(UserError, match=r"'tome'.*2,000.*5,001"):
         aes.Oracle(rows).summarize(rows[0].article)
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import aes
 from aes.reading import windows
 from data_pipeline.batches import pad, sentence_batches
 from data_pipeline.documents import Document
@@ -70,6 +71,25 @@ def test_training_batches_are_cut_padded_and_labelled(tmp_path, vocabulary):
     (batch,) = sentence_batches(rows, [np.array([1, 0])], vocabulary, 2, 3)
     assert batch.words.numpy().tolist() == [[[8, 11, 0], [0, 0, 0]], [[4, 5, 6], [UNK, 11, 0]]]
     assert batch.labels.numpy().tolist() == [[1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("positive", "start"), [((), 0), ((3, 5, 6), 0), ((4,), 2), ((5, 6), 2), ((6,), 4)]
+)
+def test_training_reads_the_first_window_with_a_positive_label(
+    tmp_path, vocabulary, positive, start
+):
+    labels = tuple(int(position in positive) for position in range(7))
+    documents = [
+        Document("long", "\n".join("abcdefg"), ("a",), split="validation", labels=labels),
+        Document("short", "e", ("e",), split="train"),
+    ]
+    rows = prepare(documents, tmp_path / "corpus").split("validation")
+    model = aes.UniAES(aes.PRESETS["tiny"].replace(document_length=4), vocabulary)
+    (batch,) = model.batches(rows, [np.array([0])])
+    expected = vocabulary.encode("abcdefg"[start : start + 4])
+    assert batch.words[0, : len(expected), 0].numpy().tolist() == expected
+    assert tuple(batch.labels[0, : len(expected)].numpy()) == labels[start : start + 4]
 
 
 def test_training_batches_come_in_few_shapes(tmp_path, vocabulary):

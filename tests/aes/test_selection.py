@@ -1,26 +1,29 @@
+import types
+
 import numpy as np
 import pytest
 
 import aes
-from aes.selection import select
 from data_pipeline.errors import UserError
+from data_pipeline.summarizing import pipeline
 from data_pipeline.text import tokenize
 
 STORY = [
     "By Ann Lee.",
     "The old mill by the river burned on Friday.",
     "Police said THE OLD MILL had stood empty.",
-    "Nobody was hurt in the fire, they added.",
-    "Its owner plans to build a new one next year.",
+    "Nobody was hurt in the fire, crews added.",
+    "The owner plans to build a new one next year.",
     "Trains ran late all weekend.",
 ]
 PROBABILITIES = [0.9, 0.7, 0.6, 0.3, 0.4, 0.1]
 
 
 def extract(sentences=STORY, probabilities=PROBABILITIES, /, **options):
-    text = tokenize(" ".join(sentences))
+    text = tokenize("\n".join(sentences), sentence_per_line=True)
     reading = aes.Reading(text, np.array(probabilities), len(text.tokens), {})
-    return select(reading, aes.Selection(**options))
+    rater = types.SimpleNamespace(read=lambda texts: [reading])
+    return next(pipeline.summarize(text, aes.Selection(**options), rater=rater)).summary
 
 
 def test_a_reader_gets_no_byline_and_no_repeated_trigram_in_the_sources_order():
@@ -49,7 +52,7 @@ def test_the_number_asked_for_is_given_if_the_text_has_it(asked, positions):
     assert extract(sentences=asked).positions == positions
 
 
-@pytest.mark.parametrize(("limit", "positions"), [(8, (2,)), (18, (1,)), (19, (1, 4))])
+@pytest.mark.parametrize(("limit", "positions"), [(8, (2,)), (18, (1, 3)), (19, (1, 4))])
 def test_a_word_limit_keeps_the_likeliest_whole_sentences(limit, positions):
     assert extract(max_words=limit).sentences == tuple(STORY[each] for each in positions)
 
@@ -70,5 +73,5 @@ def test_a_text_of_fragments_is_still_summarized_without_repeats():
 
 
 def test_a_wrong_option_is_named():
-    with pytest.raises(UserError, match="`sentences` is -1"):
+    with pytest.raises(UserError, match=r"`sentences`.*-1"):
         extract(sentences=-1)

@@ -6,7 +6,7 @@ import pytest
 import aes
 import deats
 from benchmarks import __main__ as command
-from benchmarks import faithfulness, flops, processes
+from benchmarks import flops, processes
 from benchmarks.bench import Bench
 from benchmarks.table import Figure, Measurement, versus
 from benchmarks.training import drift_of
@@ -96,11 +96,11 @@ def test_the_command_prints_rows_and_goes_on_after_a_failure(capsys, monkeypatch
 
 
 @pytest.mark.slow
-def test_precisions_that_take_turns_are_each_timed_on_every_batch(bench):
+def test_settings_that_take_turns_are_each_timed_on_every_batch(bench):
     *timed, longest = bench.batches(2, lambda row: len(row.article.tokens))
     seconds = bench.ours(
         "training.in_turn",
-        precisions=["mixed_bfloat16", "float32"],
+        variants=[{"precision": "mixed_bfloat16"}, {"shortlist": 20}],
         corpus=str(bench.corpus.folder),
         kind="deats",
         preset="tiny",
@@ -109,18 +109,7 @@ def test_precisions_that_take_turns_are_each_timed_on_every_batch(bench):
         warm_up=[longest],
         timed=timed,
     )
-    assert len(seconds["mixed_bfloat16"]) == len(seconds["float32"]) == len(timed)
-
-
-def test_only_rewritten_sentences_are_judged_and_a_summary_counts_once(bench, monkeypatch):
-    source = "The mill, built in 1900, burned."
-    written = [(0, source, source), (1, source, "The mill burned.")] + 2 * [(2, source, "It sank.")]
-    monkeypatch.setattr(Bench, "ours", lambda *_, **__: {"claims": written})
-    monkeypatch.setattr(
-        Bench, "theirs", lambda *_, pairs: {"entailed": ["mill" in each for _, each in pairs]}
-    )
-    rows = list(faithfulness.entailment(bench))[:3]
-    assert [row.ours for row in rows[:2]] == ["1 of 4", "2 of 3"] and rows[2].ours[:5] == "1 of "
+    assert [len(each) for each in seconds["seconds"]] == [len(timed)] * 2
 
 
 def test_an_unknown_comparison_gets_one_line(capsys):

@@ -114,7 +114,7 @@ def test_a_read_only_corpus_is_labelled_into_the_cache(folder, tmp_path, monkeyp
 
 def test_a_corpus_with_no_positive_training_label_is_refused(tmp_path):
     poor = [Document("a", ARTICLE, ("Unrelated words",), split="train"), DOCUMENTS[2]]
-    with pytest.raises(UserError, match="no training sentence gets a positive label"):
+    with pytest.raises(UserError, match="label"):
         labels_in(prepare(poor, tmp_path / "poor").folder)
 
 

@@ -76,10 +76,10 @@ def test_a_damaged_entry_is_prepared_again(source):
 @pytest.mark.parametrize("name", ["rows.sqlite", "corpus.json"])
 def test_a_prepared_corpus_names_the_file_that_it_lacks(source, name):
     folder = sources.prepare_source(str(source), source.parent / "prepared").folder
-    with pytest.raises(UserError, match="part of a prepared corpus: name its folder"):
+    with pytest.raises(UserError, match=f"{name}.*{folder}$"):
         open_corpus(str(folder / name))
     (folder / name).unlink()
-    with pytest.raises(UserError, match=f"{name} is missing"):
+    with pytest.raises(UserError, match=f"{folder / name} "):
         open_corpus(str(folder))
 
 
@@ -104,6 +104,31 @@ def test_a_second_caller_waits_for_the_first(source):
 def test_reading_a_corpus_loads_no_heavy_library(source):
     script = (
         "import sys; from data_pipeline.sources import open_corpus; open_corpus(sys.argv[1]);"
-        "print({'tensorflow', 'pyarrow', 'trafilatura'} & set(sys.modules))"
+        "print({'tensorflow', 'pyarrow', 'pdfplumber'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, source], text=True) == "set()\n"
+
+
+def test_a_cached_corpus_is_for_its_owner_alone(source):
+    folder = open_corpus(str(source)).folder
+    assert not any(path.stat().st_mode & 0o077 for path in [folder.parent, *folder.iterdir()])
+
+
+@pytest.mark.parametrize(
+    ("kind", "flag"),
+    [
+        ("prepared", "--highlights_column=nonesuch"),
+        ("prepared", "--encoding=cp1251"),
+        ("demo", "--article_column=text"),
+        ("table", "--url_lists=."),
+        ("table", "--tfds_dir=."),
+        ("story", "--highlights_list=references"),
+    ],
+)
+def test_an_option_that_the_source_has_no_use_for_is_refused(cli, source, monkeypatch, kind, flag):
+    monkeypatch.chdir(source.parent)
+    (story := source.with_name("a.story")).write_text("It sank.\n\n@highlight\n\nSunk")
+    prepared = open_corpus(str(source)).folder
+    data = {"prepared": prepared, "demo": "demo", "table": source, "story": story}[kind]
+    status, _, error = cli("evaluate", "--model=lead", f"--data={data}", flag)
+    assert status == 1 and flag.partition("=")[0] in error

@@ -8,10 +8,10 @@ import pytest
 from data_pipeline.batches import pointer_batches
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
-from data_pipeline.modeling.options import within
 from data_pipeline.modeling.settings import TrainingSettings
 from data_pipeline.prepare import prepare
 from data_pipeline.sampling import BatchOrder, batches_in_turn
+from data_pipeline.summarizing.assembly import within
 from data_pipeline.vocabulary import PAD, STOP, UNK, Vocabulary
 
 
@@ -26,14 +26,23 @@ def corpus(tmp_path_factory):
 
 
 def test_the_vocabulary_is_the_training_splits_commonest_words_as_prose_spells_them(corpus):
-    vocabulary = Vocabulary.from_corpus(corpus.split("train"), 8)
+    vocabulary = Vocabulary.from_corpus(corpus.split("train"), 8, min_articles=1)
     assert vocabulary.spellings[4:] == [".", "rain", "hit", "Oslo"]
     assert vocabulary.encode(["oslo", "secret"]) == [7, UNK]
 
 
 def test_the_vocabulary_follows_the_publishers_weights(corpus):
-    vocabulary = Vocabulary.from_corpus(corpus.split("train"), 100, {"south": 1})
+    vocabulary = Vocabulary.from_corpus(corpus.split("train"), 100, {"south": 1}, 1)
     assert "zed" in vocabulary and "rain" not in vocabulary
+
+
+def test_a_word_that_only_one_article_has_is_left_out_however_often(tmp_path):
+    rows = [("Pin 4921 4921 4921 of Zyx.", "Zyx pin")] * 3 + [("A tale of rain.", "A pin")]
+    documents = [Document(str(i), a, (s,), split="train") for i, (a, s) in enumerate(rows)]
+    documents.append(Document("v", "Zyx rain.", ("Zyx",), split="validation"))
+    training = prepare(documents, tmp_path / "corpus").split("train")
+    assert Vocabulary.from_corpus(training, 99).words[4:] == [".", "pin", "of"]
+    assert Vocabulary.from_corpus(training, 6).words[4:] == [".", "pin"]
 
 
 def test_saving_a_vocabulary_keeps_every_id():
@@ -87,12 +96,12 @@ def test_the_last_short_batch_is_kept():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"steps": 0}, "`steps` is 0: expected 1 or more"),
-        ({"steps": 2.5}, "expected a whole number"),
+        ({"steps": 0}, "`steps` is 0.* 1 "),
+        ({"steps": 2.5}, "`steps` is 2.5"),
         ({"learning_rate": float("nan")}, "`learning_rate` is nan"),
-        ({"optimizer": "sgd"}, "expected one of adagrad, adam"),
-        ({"publishers": "cnn:lots"}, "expected NAME or NAME:WEIGHT"),
-        ({"colour": "red"}, "`colour` does not apply"),
+        ({"optimizer": "sgd"}, "`optimizer`.*adagrad, adam"),
+        ({"publishers": "cnn:lots"}, "`publishers`.*cnn:lots"),
+        ({"colour": "red"}, "`colour`"),
     ],
 )
 def test_a_wrong_setting_is_refused_by_name(change, message):

@@ -196,5 +196,5 @@ def test_oracle_alpha_is_open_on_the_next_words_and_cannot_summarize(small_model
     assert model(batch).importance[1, :2, :4].numpy().tolist() == [[1, 1, 0, 1], [0, 0, 0, 0]]
     loss, *_ = paper(model, *(ids[0].numpy() for ids in batch))
     assert model.losses_of(batch, 0.0)["loss"][0].numpy() == pytest.approx(loss, abs=1e-5)
-    with pytest.raises(UserError, match="cannot summarize"):
+    with pytest.raises(UserError, match="oracle"):
         model.summarize("a b c d e f . " * 20)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import deats
+from data_pipeline import UserError
 from deats import layers
 
 CLASSIFIER = """
@@ -87,6 +88,74 @@ def test_a_model_with_replaced_layers_is_saved_whole(small_model, batch, tmp_pat
     loaded = deats.load(tmp_path)
     assert (loaded.settings, loaded.vocabulary.words) == (model.settings, model.vocabulary.words)
     np.testing.assert_array_equal(loaded(batch).log_probability, model(batch).log_probability)
+
+
+@pytest.mark.parametrize("part", ["attention", "embedding", "selective_read"])
+def test_a_layer_cannot_be_assigned_since_the_file_would_lack_it(small_model, part):
+    with pytest.raises(UserError, match=part):
+        setattr(small_model(), part, layers.Attention(7, 5))
+
+
+def test_nor_can_settings_that_the_layers_contradict(small_model):
+    model = small_model(secondary_into="state")
+    with pytest.raises(UserError, match="secondary_into"):
+        model.settings = model.settings.replace(secondary_into="input")
+
+
+def test_nor_can_a_cell(small_model):
+    with pytest.raises(ValueError, match="already built"):
+        small_model().decoder.cell = layers.GRUCell(5)
+
+
+def test_a_decoder_reads_eq_9_as_the_settings_say(small_model, tmp_path):
+    small_model({"decoder": layers.StagedDecoder(5)}, secondary_into="state").save(
+        tmp_path / "model.keras"
+    )
+    assert deats.load(tmp_path).decoder.w_m.shape == (10, 5)
+
+
+@pytest.mark.parametrize(
+    ("part", "layer", "changes", "named"),
+    [
+        ("decoder", layers.StagedDecoder(5, None, "state"), {}, "secondary_into"),
+        ("decoder", layers.StagedDecoder(6), {}, "hidden_size"),
+        ("pointer_generator", layers.PointerGenerator(11), {"pointer": False}, "pointer"),
+        ("secondary_encoder", layers.SecondaryEncoder(5), {"secondary_encoder": False}, "off"),
+    ],
+)
+def test_a_layer_that_contradicts_the_settings_is_refused(small_model, part, layer, changes, named):
+    with pytest.raises(UserError, match=f"{part}.*{named}"):
+        small_model({part: layer}, **changes)
+
+
+def test_a_stored_model_whose_decoder_contradicted_its_settings_opens_as_it_ran(small_model):
+    config = keras.saving.serialize_keras_object(small_model({"decoder": layers.StagedDecoder(5)}))
+    config["config"]["settings"]["secondary_into"] = "state"
+    assert keras.saving.deserialize_keras_object(config).settings.secondary_into == "input"
+
+
+def test_kerass_own_cell_serves_and_is_saved(small_model, batch, tmp_path):
+    cells = [keras.layers.GRUCell(5) for _ in range(3)]
+    replaced = {
+        "primary_encoder": layers.PrimaryEncoder(5, forward=cells[0]),
+        "secondary_encoder": layers.SecondaryEncoder(5, cell=cells[1]),
+        "decoder": layers.StagedDecoder(5, cell=cells[2]),
+    }
+    model, words = small_model(replaced), np.random.default_rng(0).random((2, 4, 3), "f")
+    ours = model.primary_encoder(words, np.ones((2, 4), bool)).states[..., :5]
+    np.testing.assert_allclose(ours, keras.layers.RNN(cells[0], True)(words), atol=1e-6)
+    model.save(tmp_path / "model.keras")
+    loaded = deats.load(tmp_path)
+    np.testing.assert_array_equal(loaded(batch).log_probability, model(batch).log_probability)
+    assert loaded.explain("A b c! D e f!", max_length=4)[0].tokens
+
+
+@pytest.mark.parametrize(
+    "cell", [keras.layers.LSTMCell(5), keras.layers.GRUCell(6), keras.layers.Dense(5)]
+)
+def test_a_cell_that_cannot_serve_is_told_what_it_lacks(cell):
+    with pytest.raises(UserError, match=f"{type(cell).__name__}.*`state_size`"):
+        layers.StagedDecoder(5, cell=cell)
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ SOURCE = (
 
 
 def write(tokens, source=SOURCE, tidy=True):
-    return prose.write(tokens.split(), tokenize(source), VOCABULARY, tidy)
+    return [x for x, *_ in prose.sentences(tokens.split(), tokenize(source), VOCABULARY, tidy)]
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_word_budget_or_a_short_source_lowers_the_minimum():
 
 
 def test_a_maximum_under_the_minimum_is_refused_naming_both():
-    with pytest.raises(UserError, match="`max_length=20` is under `min_length=50`"):
+    with pytest.raises(UserError, match=r"`max_length=20`.*`min_length=50`"):
         decoding(max_length=20, min_length=50)
     for kind in ("reader", "paper"):
         assert decoding(max_length=20, decoding=kind).lengths(400) == (20, 20)

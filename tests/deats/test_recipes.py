@@ -10,9 +10,9 @@ from experiments.training.schedule import learning_rate
 CPU = deats.PRESETS["cpu"]
 
 
-@pytest.mark.parametrize(("settings", "remembers"), [(CPU, True), (CPU.as_first_released(), False)])
-def test_a_small_first_alpha_remembers_the_opening_of_an_article(settings, remembers):
-    model = deats.Deats(settings, Vocabulary(map(str, range(50))))
+@pytest.mark.parametrize(("first", "remembers"), [(CPU.initial_importance, True), (0.0, False)])
+def test_a_small_first_alpha_remembers_the_opening_of_an_article(first, remembers):
+    model = deats.Deats(CPU.replace(initial_importance=first), Vocabulary(map(str, range(50))))
     source = np.repeat(np.random.default_rng(0).integers(4, 54, (1, 400), np.int32), 3, axis=0)
     source[1, :100], source[2, -100:] = 4, 4
     secondary = model.reread(model.read(source), np.zeros((3, 1, 128), "f"), 0).secondary[:, 0]
@@ -38,4 +38,5 @@ def test_coverage_starts_at_the_peak_learning_rate():
 
 def test_the_paper_preset_takes_up_only_the_reading_of_eq_9():
     paper = deats.PRESETS["paper"]
-    assert paper.replace(secondary_into="input") == paper.as_first_released()
+    assert paper.secondary_into == "state" and paper.plateau > CPU.plateau == 0
+    assert not (paper.initial_importance or paper.coverage_starts_at_zero or paper.decay_from)

@@ -37,6 +37,28 @@ def test_an_article_gets_cased_whole_sentences_with_no_repeated_trigram(model):
     assert summary.tokens_read == len(tokenize(ARTICLE).tokens)
 
 
+def test_the_network_itself_tells_the_main_event_and_expects_a_fitting_summary(model):
+    (summary,) = model.summarize(ARTICLE, decoding="paper")
+    assert "ran aground" in summary.text and len(set(summary.sentences)) > 1
+    words = "A ferry carrying 212 passengers ran aground .".split()
+    fitting, jumbled = model.score([ARTICLE] * 2, [" ".join(words), " ".join(words[::-1])])
+    assert 20 * fitting.perplexity < jumbled.perplexity
+
+
+def test_the_best_alternative_is_the_summary_in_python_and_in_json_lines(model, cli, tmp_path):
+    (path := tmp_path / "story.txt").write_text(ARTICLE)
+    row = json.loads(cli("summarize", "--n_best=4", "--format=jsonl", path)[1])
+    assert 1 < len(row["alternatives"]) <= 4 and row["alternatives"][0]["score"] < 0
+    assert row["alternatives"][0]["text"] == model.summarize(ARTICLE)[0].text
+    assert "--format" in cli("summarize", "--n_best=4", path)[2]
+
+
+@pytest.mark.parametrize("faithful", [True, False])
+def test_a_minimum_that_is_asked_for_is_met(model, faithful):
+    for summary in model.summarize([ARTICLE, ARTICLE[700:]], min_length=100, faithful=faithful):
+        assert 100 <= len(tokenize(summary.text).tokens) <= 150
+
+
 def test_batch_mates_their_order_and_threads_change_nothing(model):
     texts = [ARTICLE, ARTICLE[700:], ARTICLE * 2]
     together = model.summarize(texts)
@@ -64,29 +86,31 @@ def test_a_word_limit_ends_at_a_sentence_end_or_is_marked(model, limit):
 
 
 def test_an_empty_text_keeps_its_place_and_none_is_named(model):
-    with pytest.warns(InputWarning, match="position 1 is empty"):
+    with pytest.warns(InputWarning, match="position 1"):
         assert [bool(each.text) for each in model.summarize(["Hi.", " ", "Bye."])] == [1, 0, 1]
-    with pytest.raises(UserError, match="position 1 is None"):
+    with pytest.raises(UserError, match=r"position 1.*None"):
         model.summarize(["Hi.", None])
 
 
 def test_summarize_evaluate_and_python_give_the_same_sentences(model, cli, tmp_path):
     corpus, out = tmp_path / "corpus.jsonl", tmp_path / "out.jsonl"
     corpus.write_text(json.dumps({"id": "a", "article": ARTICLE * 2, "highlights": "A ferry"}))
-    assert cli("evaluate", "--model=deats", f"--data={corpus}", f"--out={out}")[0] == 0
+    flags = "--model=deats", f"--data={corpus}", f"--out={out}", "--format=json"
+    (score,) = model.score(ARTICLE * 2, "A ferry")
+    assert json.loads(cli("evaluate", *flags)[1])["perplexity"] == pytest.approx(score.perplexity)
     (summary,) = model.summarize(open_corpus(str(corpus)).split(None)[0].article.source)
     assert json.loads(out.read_text())["summary"].splitlines() == list(summary.sentences)
     assert cli("summarize", corpus) == (0, summary.text + "\n", "")
     error = cli("summarize", "--nocontent_selection", corpus)[2]
-    assert "a: the model read only 400 of" in error and "--select=aes" in error
+    assert "a: " in error and " 400 " in error and "--content_selection" in error
 
 
 def test_a_model_cut_short_or_of_a_later_format_is_refused_by_name(tmp_path):
     path = tmp_path / "model.keras"
     path.write_bytes(FILE.read_bytes()[:-1000])
-    with pytest.raises(UserError, match=r"model\.keras is not a whole"):
+    with pytest.raises(UserError, match=r"model\.keras"):
         deats.load(path)
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("config.json", json.dumps({"config": {"format": 2}}))
-    with pytest.raises(UserError, match=r"model\.keras has format version 2"):
+    with pytest.raises(UserError, match=r"model\.keras.* 2"):
         deats.load(path)

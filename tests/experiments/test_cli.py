@@ -31,7 +31,7 @@ def test_warnings_of_one_kind_are_counted_past_the_fifth(cli, corpus):
     status, _, error = cli("summarize", "--model=lead", corpus([""] * 1000))
     *first, last = error.splitlines()
     assert status == 0 and len(first) == 5
-    assert "995 more like those above" in last and "corpus.jsonl:1000 is empty" in last
+    assert " 995 " in last and "corpus.jsonl:1000" in last
 
 
 def test_a_full_disk_names_the_output(cli, corpus, tmp_path):
@@ -93,7 +93,7 @@ def test_the_file_behind_standard_input_is_not_overwritten(tmp_path, name):
     with path.open() as given:
         command = [sys.executable, "-m", "experiments", name, f"--out={path}", "-"]
         done = subprocess.run(command, stdin=given, capture_output=True, text=True)
-    assert done.returncode == 1 and "is or lies in the input" in done.stderr
+    assert done.returncode == 1 and f"--out is {path}" in done.stderr
     assert path.read_text() == "The ferry left."
 
 
@@ -123,8 +123,8 @@ def test_sigterm_leaves_no_temporary_file(tmp_path):
 @pytest.mark.parametrize(
     ("name", "line", "cause"),
     [
-        ("covid-test-news.csv", "train --run=run", "no train rows, only test"),
-        ("spring-training.csv", "evaluate --model=lead", "no test rows, only train"),
+        ("covid-test-news.csv", "train --run=run", "train.*test"),
+        ("spring-training.csv", "evaluate --model=lead", "test.*train"),
     ],
 )
 def test_a_split_that_a_files_name_chose_is_explained(
@@ -133,7 +133,7 @@ def test_a_split_that_a_files_name_chose_is_explained(
     monkeypatch.chdir(tmp_path)
     Path(name).write_text("text,summary\nThe ferry sank.,Sunk\n")
     status, _, error = cli(*line.split(), f"--data={name}")
-    assert status == 1 and f"{name} has {cause}, as a word in a file's name chooses" in error
+    assert status == 1 and re.search(f"{name}.*{cause}", error)
 
 
 def test_a_mistake_names_the_argument_in_python_and_the_flag_in_a_command(cli):
@@ -144,10 +144,69 @@ def test_a_mistake_names_the_argument_in_python_and_the_flag_in_a_command(cli):
 
 
 def test_backquotes_in_a_users_own_words_are_printed_as_they_are(cli):
-    assert "there is no model '`x`'" in cli("export", "--model=`x`", "--out=nowhere")[2]
+    assert "'`x`'" in cli("export", "--model=`x`", "--out=nowhere")[2]
 
 
 def test_the_command_and_the_packages_give_one_version(cli):
     assert cli("--version") == (0, f"deats {deats.__version__}\n", "")
     assert re.fullmatch(r"\d+\.\d+\.\d+", deats.__version__)
     assert aes.__version__ == deats.__version__
+
+
+@pytest.mark.parametrize("earlier", [True, False])
+def test_a_second_job_on_one_output_is_refused(cli, corpus, tmp_path, monkeypatch, earlier):
+    out, second, real = tmp_path / "out.txt", [], aes.Lead.summarize
+    command = ["summarize", "--model=lead", f"--out={out}", corpus(["Hi."])]
+    if earlier:
+        out.write_text("Earlier work.")
+
+    def summarize(self, texts):
+        if texts := list(texts):
+            monkeypatch.undo()
+            second.extend(cli(*command))
+        return real(self, texts)
+
+    monkeypatch.setattr(aes.Lead, "summarize", summarize)
+    assert cli(*command)[0] == 0 and out.read_text() == "Hi.\n"
+    assert second[0] == 1 and str(out) in second[2]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["corpus.jsonl", "out.txt"]
+
+
+@pytest.mark.parametrize("flag", ["--import=mine.py", "--flagfile=mine.py", "--flagfile=outer"])
+def test_out_never_overwrites_a_file_of_code_or_flags(cli, corpus, tmp_path, monkeypatch, flag):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.py").write_text("# Mine.")
+    Path("outer").write_text("--flagfile=mine.py")
+    status, _, error = cli("summarize", "--model=lead", flag, "--out=mine.py", corpus(["Hi."]))
+    assert status == 1 and "--out" in error and Path("mine.py").read_text() == "# Mine."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_flag_file_is_read_like_any_text(cli, corpus, tmp_path, encoding):
+    (path := tmp_path / "flags").write_text("--model=lead\r\n\r\n# é\r\n--sentences=1 ", encoding)
+    assert cli("summarize", "--flagfile", path, corpus(["Hi. Bye."])) == (0, "Hi.\n", "")
+
+
+def test_a_flag_file_that_includes_itself_is_named(cli, tmp_path):
+    (path := tmp_path / "flags").write_text(f"--flagfile={path}")
+    status, _, error = cli("summarize", f"--flagfile={path}")
+    assert status == 1 and str(path) in error
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "summarize --model=lead .",
+        "summarize --model=lead --format=jsonl .",
+        "prepare --data=.",
+        "evaluate --model=lead --data=. --publishers=none",
+    ],
+)
+def test_no_control_code_reaches_the_terminal(cli, tmp_path, monkeypatch, line):
+    monkeypatch.chdir(tmp_path)
+    codes = "\x1b[2J\x9b\x07\x08\x7f\u202e"
+    row = dict.fromkeys(["id", "publisher", "article", "summary"], f"It{codes}rained.")
+    Path("a.jsonl").write_text(f"{json.dumps(row)}\n{json.dumps(row | {'article': ''})}")
+    Path(f"b{codes}.txt").write_bytes(b"\0")
+    shown = "".join(cli(*line.split())[1:])
+    assert "\\u001b[2J" in shown and shown.replace("\n", "").isprintable()

@@ -11,8 +11,9 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
 from aes.reading import Reading, windows
-from aes.selection import Selection, select
+from aes.settings import Selection
 from data_pipeline import Summary, tokenize
+from data_pipeline.summarizing import pipeline
 from deats.decoding.explanation import Explanation
 from experiments.explain import abstract, extract
 
@@ -49,9 +50,9 @@ def extract_page(source="It rained. Ann ran. Bob hid. It stopped. All left. The 
         for each in windows(count, 4)
     }
     reading = Reading(text, np.arange(count) / 10, len(text.tokens), blocks)
-    model = types.SimpleNamespace(
-        read=lambda _: [reading], summarize=lambda _: [select(reading, Selection(sentences=2))]
-    )
+    model = types.SimpleNamespace(read=lambda _: [reading])
+    (result,) = pipeline.summarize(text, Selection(sentences=2), rater=model)
+    model.summarize = lambda _: [result.summary]
     return extract.page(model, text, source[:80])
 
 

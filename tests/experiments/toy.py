@@ -15,7 +15,7 @@ class Toy(keras.Model):
         super().__init__()
         usual = {"steps": 12, "batch_size": 4, "validate_every": 3, "validation_size": 5}
         self.settings = TrainingSettings(**usual | {"rouge_size": 2} | changes)
-        self.vocabulary, self.phase, self.seen = Vocabulary([]), phase, 0
+        self.vocabulary, self.phase = Vocabulary([]), phase
         self.table = self.add_weight(shape=(2, 3), initializer="zeros")
         self.dropout = keras.layers.Dropout(self.settings.dropout, seed=1)
         self.built = True

@@ -19,7 +19,7 @@ import atheris
 
 _LIMITS = ["-timeout=60", "-rss_limit_mb=2000", "-max_len=20000", "-keep_seed=1"]
 # Coverage is traced in our own code, and in the library to which a reader hands its file.
-_LIBRARIES = {"markdown": "markdown_it", "html": "trafilatura", "pdf": "pypdf", "word": "docx"}
+_LIBRARIES = {"markdown": "markdown_it", "pdf": "pdfminer"}
 # What the formats give a meaning to, and chance would hardly find.
 _WORDS = r"""\ud800 null NaN 1e999 "split" "id" "publisher" "references" "train" "data" @highlight
 @entity1 <s> </s> <TEXT> </TEXT> <P> &#xD800; &#0; <![ <!-- ../ ``` --- <br> <table> n't""".split()

@@ -15,7 +15,7 @@ from data_pipeline.readers.inputs import SPLIT_NAMES, File, ReadOptions, RowErro
 Record = tuple[str, Mapping[str, Any] | UserError]  # its place, and its values or why it has none
 
 # Of several in one table, the earliest here is read.
-_USUAL_NAMES = {
+USUAL_NAMES = {
     "article": "article document text story content body dialogue full_text fulltext "
     "article_text source src input",
     "highlights": "highlights summary summaries abstract target tgt references reference "
@@ -51,7 +51,7 @@ def candidates(role: str, names: Iterable[str], options: ReadOptions) -> list[st
     """The `names` that may be the column for `role`, the likeliest first."""
     asked = getattr(options, f"{role}_column", None)
     if not asked:
-        return matching(_USUAL_NAMES[role].split(), names)
+        return matching(USUAL_NAMES[role].split(), names)
     names = list(names)
     return matching([asked], names) or matching(_listed(role, asked), names)
 
@@ -91,12 +91,8 @@ class _Rows:
     """Makes documents of one table's rows, and gathers what is to be said of the whole table."""
 
     def __init__(self, name: str, split: str | None, source: Source) -> None:
-        self.name, self.split, self.options, self.paired = (
-            name,
-            split,
-            source.options,
-            source.paired,
-        )
+        self.name, self.split = name, split
+        self.options, self.paired = source.options, source.paired
         self.columns: dict[str, list[str]] = {}  # the last row's
         self._known: dict[tuple[str, ...], dict[str, list[str]]] = {}
         self._sizes: collections.Counter[str] = collections.Counter()  # each column's characters
@@ -154,11 +150,11 @@ def find(
 ) -> dict[str, list[str]]:
     """The column among `names` for each role that has one. Only the summaries may have several."""
     columns: dict[str, list[str]] = {}
-    for role in _USUAL_NAMES if paired else ("article", "id", "publisher"):
+    for role in USUAL_NAMES if paired else ("article", "id", "publisher"):
         free = [name for name in names if not any(name in each for each in columns.values())]
         asked = getattr(options, f"{role}_column", None)
         for wanted in _listed(role, asked) if asked and not matching([asked], free) else [asked]:
-            found = matching([wanted] if wanted else _USUAL_NAMES[role].split(), free)
+            found = matching([wanted] if wanted else USUAL_NAMES[role].split(), free)
             if found:
                 columns.setdefault(role, []).append(found[0])
             elif role in ("article", "highlights"):

@@ -1,9 +1,11 @@
 """CSV and TSV, as programs and spreadsheets write them."""
 
+import ast
 import collections
 import contextlib
 import csv
 import itertools
+import json
 import re
 import warnings
 from collections.abc import Iterator
@@ -16,6 +18,8 @@ from data_pipeline.readers.tables.columns import Record, candidates
 
 _LINES_ABOVE_HEADER = 30
 _LONGEST_HEADER = 10_000
+_STRING = re.compile(r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\"""")
+_LIST = re.compile(rf"\[(?:\s*+(?:{_STRING.pattern}),?)*+\s*\]")  # NumPy writes no commas
 
 
 def read(file: File, options: ReadOptions) -> Iterator[Record]:
@@ -107,10 +111,20 @@ def _distinct(header: list[str], place: str) -> list[str]:
     return header
 
 
-def _named(cells: list[str], header: list[str], place: str) -> dict[str, str]:
+def _named(cells: list[str], header: list[str], place: str) -> dict[str, Any]:
     if "".join(cells[len(header) :] + header[len(cells) :]).strip():
         raise UserError(
             f"{place} has {len(cells)} cells under a header of {len(header)}: expected as many, "
             "with quotes around a text that holds the delimiter or a line break"
         )
-    return dict(zip(header, cells, strict=False))
+    return dict(zip(header, map(_value, cells), strict=False))
+
+
+def _value(cell: str) -> str | list[str]:
+    """A cell's text, or the list of texts that pandas or JSON wrote into it."""
+    if _LIST.fullmatch(cell):
+        with contextlib.suppress(ValueError):
+            return json.loads(cell)
+        with contextlib.suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+            return [ast.literal_eval(each) for each in _STRING.findall(cell)]
+    return cell

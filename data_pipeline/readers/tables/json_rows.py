@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from data_pipeline.errors import UserError
+from data_pipeline.files import as_rows
 from data_pipeline.readers.inputs import SPLIT_NAMES, File, ReadOptions
 from data_pipeline.readers.tables.columns import Record, candidates
 
@@ -15,12 +16,12 @@ EXPECTED = 'expected an object like {"article": ...}'
 
 def read(file: File, options: ReadOptions) -> Iterator[Record]:
     """The content decides which it is: Hugging Face gives JSON Lines the suffix `.json`."""
-    start = list(itertools.islice(filter(None, map(str.strip, file.lines())), 2))
+    start = list(itertools.islice(filter(None, map(str.strip, as_rows(file.lines()))), 2))
     if not start:
         return
     row_a_line = len(start) == 2 and start[0].endswith("}")
     if not start[0].startswith("[") and (row_a_line or file.is_named(LINES)):
-        yield from parse_lines(file.lines(), str(file), EXPECTED)
+        yield from parse_lines(as_rows(file.lines()), str(file), EXPECTED)
     else:
         value = _parse(file.text(), str(file), EXPECTED)
         for number, row in enumerate(_rows(value, file, options), 1):
@@ -28,16 +29,15 @@ def read(file: File, options: ReadOptions) -> Iterator[Record]:
 
 
 def parse_lines(
-    lines: Iterable[Any], name: str, expected: str, decode: Callable[[Any], str] = str
+    lines: Iterable[Any], name: str, expected: str, decode: Callable[..., str] | None = None
 ) -> Iterator[Record]:
     """The place and the object of each line that is not blank. `expected` ends an error."""
     for number, line in enumerate(lines, 1):
         if line.strip():
             place = f"{name} line {number}"
             try:
-                yield _record(
-                    place, _parse(decode(line).rstrip(), name, expected, number), expected
-                )
+                text = decode(line, first_line=number) if decode else line
+                yield _record(place, _parse(text.rstrip(), name, expected, number), expected)
             except UserError as error:
                 yield place, error
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from data_pipeline.documents import Document
 from data_pipeline.errors import UserError
+from data_pipeline.files import as_rows
 from data_pipeline.readers.inputs import File, Source, warn_of
 
 _ARTICLE = r"(?<![a-z])(?:source|src|article|document)s?(?![a-z])"
@@ -32,13 +33,14 @@ def read(source: Source) -> Iterator[Document]:
 def aligned(articles: File, summaries: Sequence[File]) -> Iterator[tuple[str, str, list[str]]]:
     """Each line's id, article and summaries. A line that is blank in every file is no row."""
     sides = [articles, *summaries]
-    for number, lines in enumerate(itertools.zip_longest(*(file.lines() for file in sides)), 1):
+    rows = itertools.zip_longest(*(as_rows(file.lines()) for file in sides))
+    for number, lines in enumerate(rows, 1):
         texts = [" ".join((line or "").strip().splitlines()) for line in lines]
         if any(texts) and None in lines:
             longer = next(file for file, text in zip(sides, texts, strict=True) if text)
             raise UserError(
                 f"{sides[lines.index(None)]} ends before line {number} of {longer}: "
-                "expected as many lines in each (a lone carriage return also ends one)"
+                "expected as many lines in each"
             )
         if any(texts):
             yield f"{articles.place}:{number}", texts[0], texts[1:]

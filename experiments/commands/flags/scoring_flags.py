@@ -1,11 +1,14 @@
 """The flags of every command that prints ROUGE scores."""
 
+import csv
+from collections.abc import Iterable
 from typing import Any
 
 from absl import flags
 
-from data_pipeline.documents import SPLITS
+from data_pipeline.corpus import Corpus
 from data_pipeline.rouge.measures import MULTI_REFERENCE
+from experiments.evaluation.sample import GROUPINGS, SPLIT_CHOICES, Sample, choose
 from experiments.scoring.scores import SCORERS
 
 
@@ -34,12 +37,19 @@ def define_report(values: flags.FlagValues) -> None:
 
 
 def define_rows(values: flags.FlagValues) -> None:
-    """Defines the flags that choose the rows of a corpus."""
+    """Defines the flags that choose and group the rows of a corpus."""
     own: dict[str, Any] = {"flag_values": values}
-    flags.DEFINE_enum("split", "test", SPLITS, "Ignored if the corpus has no splits.", **own)
-    flags.DEFINE_list("publishers", [], "Score only these publishers' rows.", **own)
+    purpose = "If unset, test, or all of a corpus without splits, less what a model has seen."
+    flags.DEFINE_enum("split", None, SPLIT_CHOICES, purpose, **own)
+    flags.DEFINE_multi_string("publishers", [], "Score only these publishers' rows.", **own)
     flags.DEFINE_integer("limit", None, "Score a seeded sample of this many.", lower_bound=1, **own)
+    flags.DEFINE_enum("by", None, GROUPINGS, "Break the scores down, with intervals.", **own)
 
 
-def rows(values: flags.FlagValues) -> dict[str, Any]:
-    return {name: values[name].value for name in ("split", "publishers", "limit")}
+def sample(values: flags.FlagValues, corpus: Corpus, systems: Iterable[Any]) -> Sample:
+    return choose(corpus, systems, values.split, listed(values.publishers), values.limit)
+
+
+def listed(given: Iterable[str]) -> list[str]:
+    """The items of a flag that takes several, parted by commas or by repeating it."""
+    return [item.strip() for row in csv.reader(given) for item in row]

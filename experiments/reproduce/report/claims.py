@@ -1,6 +1,7 @@
-"""The papers' claims, and what is compared to test each."""
+"""The papers' claims, and what is compared to test each. `details.md` words each method."""
 
 import contextlib
+import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from experiments.reproduce import variants
-from experiments.reproduce.report import published
-from experiments.reproduce.report.results import Missing, Results
+from experiments.reproduce.report.results import QUOTED, Missing, Recipes, Results
 from experiments.reproduce.report.verdicts import (
     NOT_TESTABLE,
     UNRESOLVED,
@@ -23,32 +23,36 @@ from experiments.scoring.estimates import Interval, Values, intervals
 
 MOST_UNKNOWN = 10  # percent of a variant's tokens
 LEAST_LIVE = 0.01  # nats a token that another article's h^s_m must cost
-_LEAST_MOVED = 10  # percent of α's weight
+LEAST_MOVED = 10  # percent of α's weight
+UNUSED = "the secondary encoder goes unused"
 _SMALL, _MIDDLE, _LARGE = (10, 15), (20, 25, 30, 40), (50, 100)
 
 
 class Claim(NamedTuple):
     text: str
-    method: str
+    tables: Sequence[str]  # the `--tables` that give its evidence
     evidence: Callable[[Results], Evidence]
 
 
 class Finding(NamedTuple):
-    claim: Claim
+    recipe: str
     verdict: Verdict
     comparisons: Sequence[Comparison] = ()
 
 
-def finding(claim: Claim, results: Results) -> Finding:
-    try:
-        evidence = claim.evidence(results)
-    except Missing as missing:
-        return Finding(claim, Verdict(missing.state, str(missing)))
-    return Finding(claim, judge(evidence), evidence.comparisons)
-
-
-def findings(results: Results) -> list[Finding]:
-    return [finding(claim, results) for claim in CLAIMS]
+def findings(claim: Claim, recipes: Recipes) -> list[Finding]:
+    """One for each recipe that has the claim's runs, or else why the main study has not."""
+    found = []
+    for results in recipes:
+        try:
+            evidence = claim.evidence(results)
+        except Missing as missing:
+            found.append(Finding(results.recipe, Verdict(missing.state, str(missing))))
+            continue
+        if claim is CLAIMS[0]:
+            evidence = evidence._replace(if_negative=failed_control(recipes))
+        found.append(Finding(results.recipe, judge(evidence), evidence.comparisons))
+    return [each for each in found if each.verdict.word != "not run"] or found[:1]
 
 
 def between(
@@ -58,16 +62,20 @@ def between(
     repeated: Iterable[str] = variants.REPEATED[:2],
 ) -> Interval:
     """One variant less another, with the variance between seeds of the `repeated` ones."""
+    return intervals(values_of(ahead), values_of(behind), _peers(values_of, repeated))[0]
+
+
+def _peers(values_of: Callable[[str], Values], repeated: Iterable[str]) -> list[Values]:
     peers = []
     for variant in repeated:
         with contextlib.suppress(Missing):
             peers.append(values_of(variant))
-    return intervals(values_of(ahead), values_of(behind), peers)[0]
+    return peers
 
 
-def rouge_gain(results: Results, ahead: str, behind: str) -> Interval:
-    """One variant less another, in mean ROUGE F1 on the test set."""
-    return between(lambda variant: results.on_test(variant).mean(), ahead, behind)
+def gain(results: Results, ahead: str, behind: str, key: str = "test") -> Interval:
+    """One variant less another, in mean ROUGE F1."""
+    return between(lambda variant: results.of(variant, key).mean(), ahead, behind)
 
 
 def lookup_answers(results: Results, variant: str) -> Values:
@@ -85,36 +93,18 @@ def is_live(results: Results, variant: str = "deats") -> bool:
     return cost.low > 0 and cost.mean >= LEAST_LIVE
 
 
-def _quoted(table: str, ahead: Iterable[object], behind: Iterable[object]) -> float:
+def quoted_gain(table: str, ahead: Iterable[object], behind: Iterable[object]) -> float:
     """The paper's own difference in mean ROUGE between two groups of a table's rows."""
-    one, other = ([published.DEATS[table][str(row)] for row in rows] for rows in (ahead, behind))
+    one, other = ([QUOTED["deats"][table][str(row)] for row in rows] for rows in (ahead, behind))
     return float(np.mean(one) - np.mean(other))
 
 
-def _ablations(results: Results, *pairs: tuple[str, str]) -> Evidence:
-    comparisons = [
-        Comparison(
-            f"{VARIANTS[ahead].label} less {VARIANTS[behind].label}",
-            rouge_gain(results, ahead, behind),
-            _quoted("table_5", [ahead], [behind]),
-        )
-        for ahead, behind in pairs
-    ]
-    evidence = Evidence(comparisons, sum(results.data["test_rows"].values()))
-    for variant in sum(pairs, ()):
-        if (unknown := results.on_test(variant).unknown) > MOST_UNKNOWN:
-            reason = f"{unknown:.0f}% of what {VARIANTS[variant].label} writes is UNK"
-            return evidence._replace(obstacle=Verdict(NOT_TESTABLE, reason))
-    return evidence
-
-
-def _failed_control(results: Results) -> Verdict | None:
+def failed_control(recipes: Recipes) -> Verdict | None:
     """Why a failure of dual encoding would say nothing about the idea, if it would not."""
+    answers = partial(lookup_answers, recipes.first("lookup-deats", "lookup"))
     try:
-        oracle = between(results.loss, "no-dem", "oracle-alpha")
-        lookup = between(
-            partial(lookup_answers, results), "lookup-deats", "lookup-no-dem", variants.LOOKUP
-        )
+        oracle = between(recipes.first("oracle-alpha", "likelihood").loss, "no-dem", "oracle-alpha")
+        lookup = between(answers, "lookup-deats", "lookup-no-dem", variants.LOOKUP)
     except Missing as missing:
         return Verdict(UNRESOLVED, f"a negative result needs its controls, and {missing}")
     if oracle.low <= 0:
@@ -124,33 +114,53 @@ def _failed_control(results: Results) -> Verdict | None:
     return None
 
 
-def _dual_encoding(results: Results) -> Evidence:
-    return _ablations(results, ("deats", "no-dem"))._replace(if_negative=_failed_control(results))
+def _ablations(results: Results, *pairs: tuple[str, str]) -> Evidence:
+    comparisons = [
+        Comparison(
+            f"{VARIANTS[ahead].label} less {VARIANTS[behind].label}",
+            gain(results, ahead, behind),
+            quoted_gain("table_5", [ahead], [behind]),
+        )
+        for ahead, behind in pairs
+    ]
+    evidence = Evidence(comparisons, sum(results.data["test_rows"].values()))
+    for variant in sum(pairs, ()):
+        if (unknown := results.of(variant).unknown) > MOST_UNKNOWN:
+            reason = f"{unknown:.0f}% of what {VARIANTS[variant].label} writes is UNK"
+            return evidence._replace(obstacle=Verdict(NOT_TESTABLE, reason))
+    return evidence
 
 
 def _repetition_avoidance(results: Results) -> Evidence:
-    return _ablations(results, *((other, "no-ram") for other in ("deats", "no-dem", "no-pm")))
+    evidence = _ablations(results, *((other, "no-ram") for other in ("deats", "no-dem", "no-pm")))
+    if not results.seeds("large-vocabulary"):
+        return evidence
+
+    def scores(variant: str) -> Values:
+        return results.of(variant).mean()
+
+    # Each loss is taken against DEATS of its own vocabulary and seed, so it varies as two runs.
+    pairs = ("deats", "no-ram"), ("large-vocabulary", "no-pm")
+    ram, pointer = (scores(whole)[:1] - scores(part)[:1] for whole, part in pairs)
+    peers = [math.sqrt(2) * each for each in _peers(scores, variants.REPEATED[:2])]
+    *others, last = evidence.comparisons
+    label = "What removing RAM costs, less what removing PM costs at its own vocabulary"
+    last = last._replace(label=label, interval=intervals(ram, pointer, peers)[0])
+    return evidence._replace(comparisons=[*others, last])
 
 
-def _if_live(
-    compare: Callable[[Results], Evidence], results: Results, variant: str = "deats"
-) -> Evidence:
+def _if_live(compare: Callable[[Results], Evidence], variant: str, results: Results) -> Evidence:
     """A claim about the secondary encoder cannot be tested on a model that ignores it."""
     if is_live(results, variant):
         return compare(results)
-    cost = reliance(results, variant).mean
-    reason = f"the secondary encoder is inert: another article's h^s_m costs {cost:.3f} a token"
     evidence = Evidence([], 0)
     with contextlib.suppress(Missing):
         evidence = compare(results)
-    return evidence._replace(obstacle=Verdict(NOT_TESTABLE, reason))
+    return evidence._replace(obstacle=Verdict(NOT_TESTABLE, UNUSED))
 
 
-def _by_length(
-    values_at: Callable[[int], Values],
-    ahead: Sequence[int],
-    behind: Sequence[int],
-    quoted: float | None = None,
+def by_length(
+    values_at: Callable[[int], Values], ahead: Sequence[int], behind: Sequence[int]
 ) -> Comparison:
     """The mean over some K less that over others. It is taken within each seed."""
     values = {k: values_at(k) for k in (*ahead, *behind)}
@@ -158,33 +168,28 @@ def _by_length(
         raise Missing("not run", "a seed has not been decoded at every K")
     one, other = (np.mean([values[k] for k in lengths], axis=0) for lengths in (ahead, behind))
     label = " less ".join(f"K = {', '.join(map(str, lengths))}" for lengths in (ahead, behind))
-    return Comparison(label, intervals(one - other)[0], quoted, smallest=1)
+    return Comparison(label, intervals(one - other)[0], smallest=1)
 
 
 def _best_length(results: Results) -> Evidence:
     comparisons = [
-        _by_length(
-            lambda k: results.at_length(k).mean(),
-            _MIDDLE,
-            ks,
-            quoted=_quoted("table_4", _MIDDLE, ks),
+        by_length(lambda k: results.of("deats", f"k{k}").mean(), _MIDDLE, others)._replace(
+            quoted=quoted_gain("table_4", _MIDDLE, others)
         )
-        for ks in (_SMALL, _LARGE)
+        for others in (_SMALL, _LARGE)
     ]
     return Evidence(comparisons, results.data["sweep_rows"])
 
 
 def _precision(results: Results) -> Evidence:
-    found = _by_length(lambda k: results.at_length(k).mean("precision"), _SMALL, _LARGE)
+    found = by_length(lambda k: results.of("deats", f"k{k}").mean("precision"), _SMALL, _LARGE)
     return Evidence([found], results.data["sweep_rows"])
 
 
 def _damping(results: Results) -> Evidence:
-    def repeated(stage_length: int) -> Values:
-        return results.at_length(stage_length, "no-coverage").repetition[..., 0]
-
     large, small = variants.TABLE_VI
-    return Evidence([_by_length(repeated, [large], [small])], results.data["sweep_rows"])
+    found = by_length(lambda k: results.of("no-coverage", f"k{k}").repeated, [large], [small])
+    return Evidence([found], results.data["sweep_rows"])
 
 
 def _movement(results: Results) -> Evidence:
@@ -192,22 +197,21 @@ def _movement(results: Results) -> Evidence:
     moved = moved[:, np.isfinite(moved[0]).any(axis=1)]
     if not moved.size:
         raise Missing("not run", "no reference is longer than one stage")
-    label = f"Percent of the weight that moves, less {_LEAST_MOVED}"
-    interval = intervals(np.nanmean(moved, axis=2) - _LEAST_MOVED)[0]
+    label = f"Percent of the weight that moves, less {LEAST_MOVED}"
+    interval = intervals(np.nanmean(moved, axis=2) - LEAST_MOVED)[0]
     return Evidence([Comparison(label, interval)], moved.shape[1])
 
 
 def _bi_aes(rival: str, results: Results) -> Evidence:
     def difference(statistic: str) -> Interval:
         def values_of(variant: str) -> Values:
-            scores = results.of(variant, "aes").mean(statistic)
-            return scores - results.of("lead", "aes").mean(statistic) if rival == "lead" else scores
+            return results.of(variant, "aes").mean(statistic)
 
         if rival == "lead":  # which no seed moves
-            return intervals(values_of("bi-aes"))[0]
+            return intervals(values_of("bi-aes") - values_of("lead"))[0]
         return between(values_of, "bi-aes", rival, EXTRACTIVE)
 
-    paper = published.AES["rouge"]["0"]
+    paper = QUOTED["aes"]["rouge"]["0"]
     label = f"Bi-AES less {'LEAD' if rival == 'lead' else VARIANTS[rival].label}"
     quoted = None
     if rival in paper:
@@ -219,56 +223,15 @@ def _bi_aes(rival: str, results: Results) -> Evidence:
     return Evidence(comparisons, results.data["aes_test_rows"])
 
 
-_LIVE = (
-    f"It is tested only if the encoder is live: another article's h^s_m must add {LEAST_LIVE} or "
-    "more to the loss per token, with an interval above zero."
-)
-_RECALL = (
-    "Mean ROUGE recall at full length, which is the paper's measure. Recall rewards long "
-    "sentences, so the verdict is withheld if F1 points the other way."
-)
 CLAIMS = [
-    Claim(
-        "Dual encoding helps",
-        "Mean ROUGE F1. A negative verdict also needs two controls to succeed: oracle α must lower "
-        "the loss, and DEATS must beat the model without DEM on the lookup task.",
-        _dual_encoding,
-    ),
-    Claim(
-        "Repetition avoidance (RAM) matters most",
-        "Mean ROUGE F1. Removing RAM must cost something, and more than removing DEM or PM. No "
-        f"variant may write over {MOST_UNKNOWN}% UNK.",
-        _repetition_avoidance,
-    ),
-    Claim(
-        "A K of 20 to 40 is best",
-        f"Mean ROUGE F1, averaged over each group of K. {_LIVE}",
-        partial(_if_live, _best_length),
-    ),
-    Claim(
-        "A small K raises precision",
-        "Mean ROUGE precision, averaged over each group of K. The paper gives no number, so we "
-        f"count one point as an effect. {_LIVE}",
-        partial(_if_live, _precision),
-    ),
-    Claim(
-        "A small K damps repetition",
-        "The percentage of repeated trigrams, without coverage. The paper gives no number, so we "
-        f"count one point as an effect. {_LIVE}",
-        partial(_if_live, _damping, variant="no-coverage"),
-    ),
-    Claim(
-        "α moves between stages",
-        f"Over {_LEAST_MOVED}% of α's weight must go to other words from one stage to the next. "
-        f"The paper gives no number, so that threshold is ours. {_LIVE}",
-        partial(_if_live, _movement),
-    ),
-    Claim("Bi-AES beats Uni-AES", _RECALL, partial(_bi_aes, "uni-aes")),
-    Claim("Bi-AES beats NN-SE", _RECALL, partial(_bi_aes, "nn-se")),
-    Claim("Bi-AES beats LEAD", _RECALL, partial(_bi_aes, "lead")),
-    Claim(
-        "AES's attention beats uniform attention",
-        f"{_RECALL} The paper has no such ablation, so we count half a point as an effect.",
-        partial(_bi_aes, "uniform-aes"),
-    ),
+    Claim("Dual encoding helps", ["dem"], lambda results: _ablations(results, ("deats", "no-dem"))),
+    Claim("Repetition avoidance (RAM) matters most", ["V"], _repetition_avoidance),
+    Claim("A K of 20 to 40 is best", ["IV", "I"], partial(_if_live, _best_length, "deats")),
+    Claim("A small K raises precision", ["IV", "I"], partial(_if_live, _precision, "deats")),
+    Claim("A small K damps repetition", ["VI"], partial(_if_live, _damping, "no-coverage")),
+    Claim("α moves between stages", ["fig3"], partial(_if_live, _movement, "deats")),
+    Claim("Bi-AES beats Uni-AES", ["aes"], partial(_bi_aes, "uni-aes")),
+    Claim("Bi-AES beats NN-SE", ["aes"], partial(_bi_aes, "nn-se")),
+    Claim("Bi-AES beats LEAD", ["aes"], partial(_bi_aes, "lead")),
+    Claim("AES's attention beats uniform attention", ["aes"], partial(_bi_aes, "uniform-aes")),
 ]

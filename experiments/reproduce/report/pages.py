@@ -1,119 +1,151 @@
-"""Writes the report's files. The same sections always give the same bytes."""
+"""Fills in the templates, and writes the report's files. The same units give the same bytes."""
 
 import base64
-import hashlib
-import io
-import warnings
-from collections.abc import Iterator, Sequence
+import dataclasses
+import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import jinja2
-import matplotlib.figure
-import numpy as np
+from markdown_it import MarkdownIt
+from matplotlib.figure import Figure
 
+from data_pipeline.errors import UserError
 from data_pipeline.files import replacing
-from experiments.reproduce.report.exhibits import Exhibit, Figure, Section
+from experiments.reproduce import variants
+from experiments.reproduce.report import (
+    aes_tables,
+    claims,
+    deats_tables,
+    figures,
+    study_tables,
+    unit_table,
+    verdicts,
+)
+from experiments.reproduce.report.cells import Rows
+from experiments.reproduce.report.results import QUOTED, Missing, Recipes, flag
+from experiments.scoring.estimates import intervals
 from experiments.tables import Cell, Table, formats
 
-_UNDATED = {"png": {"Software": None}, "pdf": {"CreationDate": None}}
+_MARK = "`deats reproduce` wrote this page."
+_PAGES = {"results.md": "results.md", "details.md": "results/details.md"}  # by their templates
 
 
-def write_exhibits(out: Path, sections: Sequence[Section]) -> None:
-    """Writes each table and figure as files of its own."""
-    for exhibit in _exhibits(sections):
-        if isinstance(exhibit, Table):
-            for suffix, written in formats.BY_SUFFIX.items():
-                put(out / "tables" / f"{exhibit.key}{suffix}", written(exhibit))
-        else:
-            for kind in _UNDATED:
-                put(out / "figures" / f"{exhibit.key}.{kind}", _rendered(exhibit, kind))
-
-
-def write_html(path: Path, sections: Sequence[Section]) -> Path:
-    """Writes one page that needs no other file, with the details after all else."""
-    images = {
-        each.key: base64.b64encode(_rendered(each, "png") or b"").decode()
-        for each in _exhibits(sections)
-        if isinstance(each, Figure)
-    }
-    details = [x._replace(title=f"Details: {x.title}") for x in _page(sections, detail=True)]
-    put(path, _render("report.html", sections=[*_page(sections, False), *details], images=images))
-    return path
-
-
-def write_markdown(folder: Path, sections: Sequence[Section]) -> None:
-    """Writes `results.md`, and `results/` with its second page and the plots of both."""
-    for detail, name in {False: "results.md", True: "results/details.md"}.items():
-        put(folder / name, _render("results.md", sections=_page(sections, detail), detail=detail))
-    for figure in (each for each in _exhibits(sections) if isinstance(each, Figure)):
-        path = folder / "results" / f"{figure.key}.png"
-        # Another Matplotlib draws other pixels, so a plot is kept until what it shows changes.
-        digest = _digest(figure.plot) if figure.plot else ""
-        if not (digest and path.exists() and digest.encode() in path.read_bytes()):
-            put(path, _rendered(figure, "png", Source=digest))
-
-
-def _exhibits(sections: Sequence[Section]) -> Iterator[Exhibit]:
-    return (exhibit for section in sections for exhibit in section.exhibits)
-
-
-def _page(sections: Sequence[Section], detail: bool) -> list[Section]:
-    parts = (
-        Section(
-            each.title,
-            each.paragraphs if each.detail == detail else [],
-            [exhibit for exhibit in each.exhibits if (exhibit.detail or each.detail) == detail],
-        )
-        for each in sections
-    )
-    return [part for part in parts if part.paragraphs or part.exhibits]
-
-
-def _render(template: str, **values: object) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=jinja2.select_autoescape(),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"table": formats.markdown, "text": formats.markdown_text}
-    environment.filters["is_numeric"] = formats.is_numeric
-    environment.tests["table"] = lambda exhibit: isinstance(exhibit, Table)
-    environment.tests["cell"] = lambda content: isinstance(content, Cell)
-    return environment.get_template(template).render(values)
-
-
-def _digest(plot: matplotlib.figure.Figure) -> str:
-    """A hash of the labels and the numbers that `plot` shows."""
-    shown: list[object] = []
-    for axes in plot.axes:
-        arrays: list[object] = [line.get_xydata() for line in axes.lines]
-        arrays += [image.get_array() for image in axes.images]
-        shown += [axes.get_title(), axes.get_xlabel(), axes.get_ylabel()]
-        shown += [axes.get_legend_handles_labels()[1]]
-        shown += [np.round(np.asarray(each, float), 4).tolist() for each in arrays]
-    return hashlib.sha256(repr(shown).encode()).hexdigest()
-
-
-def _rendered(figure: Figure, kind: str, **metadata: str) -> bytes | None:
-    if figure.plot is None:
-        return None
-    file = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
-        figure.plot.savefig(file, format=kind, dpi=130, metadata=_UNDATED[kind] | metadata)
-    figure.plot.set_layout_engine("none")  # or each drawing would move it a little
-    return file.getvalue()
-
-
-def put(path: Path, content: str | bytes | None) -> None:
-    """Makes `path` hold `content`. None removes what an earlier report left there."""
-    if content is None:
-        path.unlink(missing_ok=True)
+def check(folder: Path) -> None:
+    """Refuses a folder in which the pages would replace something that is not an earlier report."""
+    page, others = folder / "results.md", folder / "results"
+    if page.is_file() and _MARK.encode() in page.read_bytes():
         return
+    replaced = page, *others.glob("details.md"), *others.glob("variants.csv"), *others.glob("*.png")
+    for path in filter(Path.exists, replaced):
+        raise UserError(f"{path} is not from `deats reproduce`: move it, or name other --pages")
+
+
+def write(recipes: Recipes, out: Path, published: Path) -> Path:
+    """Writes the report into `out`, and its Markdown into `published`. Gives its page's path."""
+    report = Report(recipes)
+    texts = [report.render(template) for template in _PAGES]
+    for name, text in zip(_PAGES.values(), texts, strict=True):
+        _put(published / name, text.replace("](results/", "](") if "/" in name else text)
+    _put(published / "results" / "variants.csv", unit_table.as_csv(recipes))
+    for table in report.tables:
+        for suffix, written in formats.BY_SUFFIX.items():
+            _put(out / "tables" / f"{table.key}{suffix}", written(table))
+
+    body = "\n".join(texts)
+    for key, plot in report.plots.items():
+        image = figures.rendered(plot, "png") if plot else None
+        _put(out / "figures" / f"{key}.png", image)
+        _put(out / "figures" / f"{key}.pdf", figures.rendered(plot, "pdf") if plot else None)
+        # Another Matplotlib draws other pixels, so a plot is kept until what it shows changes.
+        path = published / "results" / f"{key}.png"
+        if not (plot and path.exists() and figures.digest(plot).encode() in path.read_bytes()):
+            _put(path, image)
+        inline = f"data:image/png;base64,{base64.b64encode(image or b'').decode()}"
+        body = body.replace(f"](results/{key}.png)", f"]({inline})")
+    body = re.sub(f"(?m)^{re.escape(_MARK)}.*", "", body)  # its links lead to other files
+    html = report.render("report.html", body=MarkdownIt("js-default").render(body))
+    return _put(out / "report.html", html)
+
+
+class Report:
+    """Gives the templates their numbers, and keeps the tables and plots that they show."""
+
+    def __init__(self, recipes: Recipes) -> None:
+        self.data, self.tables = recipes[0].data, list[Table]()
+        self.plots: dict[str, Figure | None] = {}
+        self.environment = jinja2.Environment(
+            loader=jinja2.PackageLoader(__package__),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        found = {n: claims.findings(claim, recipes) for n, claim in enumerate(claims.CLAIMS, 1)}
+        self.environment.globals |= {
+            **{"recipes": recipes, "main": recipes[0], "data": self.data, "found": found},
+            **{"quoted": QUOTED, "mark": _MARK, "variants": variants, "flag": flag},
+            **{"deats": deats_tables, "aes": aes_tables, "study": study_tables},
+            **{"claims": claims, "verdicts": verdicts, "figures": figures, "intervals": intervals},
+            **{"table": self.table, "figure": self.figure, "if_measured": _if_measured},
+        }
+        self.environment.filters |= {
+            "signed": lambda interval, style="+z.2f": str(Cell(interval, style=style)),
+            "number": format,
+        }
+
+    def render(self, template: str, **values: Any) -> str:
+        text = self.environment.get_template(template).render(values)
+        return re.sub(r"\n{3,}", "\n\n", text).strip() + "\n"
+
+    def table(
+        self, key: str, title: str, make: Callable[..., Rows], *given: Any, caller: Callable
+    ) -> str:
+        """The table of `make(*given)`. The body of the template's call is its notes."""
+        try:
+            header, *rows = make(*given)
+            notes = [note for note in re.split(r"\n\s*\n", caller()) if note.strip()]
+        except Missing as missing:
+            header, rows, notes = [], [], [missing.sentence]
+        if self.data["synthetic"]:  # each table is also a file, which is read on its own
+            notes.append("The training corpus, with its test split, is synthetic.")
+        if not self.data["has_cnn"]:
+            rows = [[_with_corpus(x, f"{title} {row[0]}") for x in row] for row in rows]
+        self.tables.append(Table(key, title, list(map(str, header)), rows, notes))
+        return formats.markdown(self.tables[-1]) + "\n"
+
+    def figure(
+        self, key: str, title: str, draw: Callable[..., Figure], *given: Any, caller: Callable
+    ) -> str:
+        try:
+            self.plots[key] = draw(*given)
+            return f"### {title}\n\n![{title}](results/{key}.png)\n\n{caller()}\n"
+        except Missing as missing:
+            self.plots[key] = None
+            return f"### {title}\n\n{formats.markdown_text(missing.sentence)}\n\n"
+
+
+def _if_measured(caller: Callable[[], str]) -> str:
+    """The body of a template's call, unless it needs a result that is missing."""
+    try:
+        return caller()
+    except Missing:
+        return ""
+
+
+def _with_corpus(content: str | Cell, context: str) -> str | Cell:
+    """On another corpus, a quoted figure says which one it was measured on."""
+    corpus = "DUC 2004" if "DUC" in context else "CNN" if "AES" in context else "CNN/Daily Mail"
+    return dataclasses.replace(content, corpus=corpus) if isinstance(content, Cell) else content
+
+
+def _put(path: Path, content: str | bytes | None) -> Path:
+    """Makes `path` hold `content`. None removes what an earlier report left there."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
-    if not path.exists() or path.read_bytes() != data:
+    if data is None:
+        path.unlink(missing_ok=True)
+    elif not path.exists() or path.read_bytes() != data:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as partial:
             partial.write_bytes(data)
+    return path

@@ -1,7 +1,9 @@
 """Reads a study's units. What is unfinished or faulty is `Missing`, and never a number."""
 
 import dataclasses
+import tomllib
 from collections.abc import Mapping, Sequence
+from importlib import resources
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from data_pipeline.rouge import MEASURES, STATISTICS
 from experiments.reproduce.units import SCORE_SCALE, Design, Record, Unit
 from experiments.scoring.estimates import Values
 
+QUOTED = tomllib.loads(resources.files(__package__).joinpath("published.toml").read_text("utf-8"))
 HEADLINE = ("rouge-1", "rouge-2", "rouge-l")
 _MOST_EMPTY = 0.1  # of a system's summaries
 
@@ -35,19 +38,21 @@ class Result:
     ) -> Values:
         """`[seeds, D, measures]`, from 0 to 100, at the byte limit of index `limit`."""
         rows, column = [MEASURES.index(name) for name in measures], STATISTICS.index(statistic)
-        return np.stack([x["rouge"][limit, rows, column].T for x in self.records]) * (
-            100 / SCORE_SCALE
-        )
+        scores = np.stack([record["rouge"][limit, rows, column].T for record in self.records])
+        return scores * (100 / SCORE_SCALE)
 
     def mean(self, statistic: str = "f1") -> Values:
         """`[seeds, D]`, the mean of ROUGE-1, 2 and L."""
         return self.rouge(statistic).mean(axis=2)
 
     @property
-    def repetition(self) -> Values:
-        """`[seeds, D, 3]`: the percent of trigrams repeated, 100 if a sentence is, the tokens."""
-        fields = "repeated_trigrams", "repeated_sentence", "tokens"
-        return np.stack([self[name] for name in fields], axis=2) * [100, 100, 1]
+    def rouge_1(self) -> float:
+        return float(self.rouge()[..., 0].mean())
+
+    @property
+    def repeated(self) -> Values:
+        """`[seeds, D]`, the percentage of each summary's trigrams that came earlier in it."""
+        return 100 * self["repeated_trigrams"]
 
     @property
     def unknown(self) -> float:
@@ -56,15 +61,15 @@ class Result:
 
 
 class Results:
-    """The units of one design."""
+    """The units of one recipe. No difference is ever taken between two of these."""
 
     def __init__(self, design: Design, units: Mapping[str, Unit]) -> None:
-        self.design, self.data = design, design.data
+        self.design, self.data, self.recipe = design, design.data, design.recipe
         self.units = sorted(units.values(), key=lambda x: (x.variant, x.seed, x.name))
 
-    def of(self, variant: str, key: str) -> Result:
+    def of(self, variant: str, key: str = "test") -> Result:
         """The measurement `key` of each seed that has it. `variant` may also be a unit's name."""
-        own = [unit for unit in self.units if variant in (unit.variant, unit.name)]
+        own = self.named(variant, key)
         if records := [x.records[key] for x in own if key in x.records and not flag(x, key)]:
             return Result(records)
         if flags := [reason for unit in own if (reason := flag(unit, key))]:
@@ -73,27 +78,35 @@ class Results:
             raise Missing("not run", f"{variant} has not been measured for this")
         raise Missing("not run", f"{variant} is not trained yet")
 
-    def on_test(self, variant: str) -> Result:
-        return self.of(variant, "test")
+    def named(self, variant: str, key: str = "") -> list[Unit]:
+        """A variant's units. With `--retrain`, a measurement at another K has units of its own."""
+        k = key.removeprefix("held-").removeprefix("k")
+        if self.design.retrain and k.isdigit() and int(k) != self.design.deats.stage_length:
+            variant = f"{variant}-k{k}"
+        return [unit for unit in self.units if variant in (unit.variant, unit.name)]
 
     def loss(self, variant: str) -> Values:
         return self.of(variant, "likelihood")["loss"]
 
-    def at_length(self, stage_length: int, variant: str = "deats") -> Result:
-        """On the sweep's rows."""
-        retrained = self.design.retrain and stage_length != self.design.deats.stage_length
-        return self.of(f"{variant}-k{stage_length}" if retrained else variant, f"k{stage_length}")
-
     def seeds(self, variant: str, key: str = "test") -> int:
-        try:
-            return len(self.of(variant, key).records)
-        except Missing:
-            return 0
+        return sum(key in x.records and not flag(x, key) for x in self.named(variant, key))
 
-    @property
-    def systems(self) -> list[Unit]:
-        """Those that the user added."""
-        return [unit for unit in self.units if unit.variant == "system"]
+
+class Recipes(list[Results]):
+    """The main study, and then the second opinion if there is one. The paper's recipe leads."""
+
+    def __init__(self, merged: Mapping[str, Mapping[str, Unit]], design: Design | None) -> None:
+        designs = {recipe: next(iter(units.values())).design for recipe, units in merged.items()}
+        designs |= {design.recipe: design} if design else {}
+        super().__init__(Results(designs[name], merged.get(name, {})) for name in sorted(designs))
+
+    def having(self, variant: str, key: str = "test") -> list[Results]:
+        """Those with this measurement, sound or flagged. If none has it, the main study."""
+        found = [x for x in self if any(key in u.records or u.fault for u in x.named(variant, key))]
+        return found or self[:1]
+
+    def first(self, variant: str, key: str = "test") -> Results:
+        return self.having(variant, key)[0]
 
 
 def flag(unit: Unit, key: str) -> str:

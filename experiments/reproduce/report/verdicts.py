@@ -15,17 +15,6 @@ NOT_TESTABLE = "not testable"
 FEWEST_ARTICLES = 30  # under which a bootstrap is overconfident
 _WEAKEST_FIRST = (CONTRADICTED, NO_EFFECT, UNRESOLVED, SMALLER, SUPPORTED)
 
-MEANINGS = {
-    SUPPORTED: "The interval is above zero, and reaches the paper's effect.",
-    SMALLER: "The interval is above zero, and wholly below the paper's effect.",
-    NO_EFFECT: "The interval holds zero, and excludes the paper's effect.",
-    CONTRADICTED: "The interval is below zero.",
-    UNRESOLVED: "The interval holds both zero and the paper's effect, or the evidence is too thin: "
-    f"a single seed, under {FEWEST_ARTICLES} articles, or a control that has not been run.",
-    NOT_TESTABLE: "A model writes too many unknown words, or a control shows that the mechanism "
-    "could not have had an effect here.",
-}
-
 
 class Comparison(NamedTuple):
     """A difference that the claim says is positive.

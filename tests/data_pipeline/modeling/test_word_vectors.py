@@ -36,12 +36,12 @@ def test_vectors_keep_their_geometry_and_other_words_their_start(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a 1 2\nb 1\n", "line 2 is 'b 1': expected a word and 2 numbers"),
+        ("a 1 2\nb 1\n", "line 2 .*'b 1'.* 2 "),
         ("a 1 2\nb 1 nan\n", "line 2"),
         ("a\nb\n", "line 1"),
-        ("", "has 0 of the model's words"),
-        ("a 1\nb 2\nc 3\n", "vectors of size 1"),
-        ("a 1 1\nb 1 1\nc 1 1\n", "are all alike"),
+        ("", " 0 "),
+        ("a 1\nb 2\nc 3\n", r" 1\b"),
+        ("a 1 1\nb 1 1\nc 1 1\n", "alike"),
     ],
 )
 def test_a_file_that_cannot_serve_is_refused(tmp_path, text, message):

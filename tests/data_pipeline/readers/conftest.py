@@ -2,6 +2,7 @@ import pytest
 
 from data_pipeline.errors import UserError
 from data_pipeline.readers import ReadOptions, read_corpus, read_documents
+from data_pipeline.structure import find_prose
 
 
 @pytest.fixture
@@ -43,5 +44,19 @@ def articles():
         errors = []
         documents = read_documents([str(path) for path in paths], ReadOptions(), errors.append)
         return {document.id: document.article for document in documents}, list(map(str, errors))
+
+    return call
+
+
+@pytest.fixture
+def prose(write, articles):
+    """The sentences of a file's prose, each after its speaker and lead-in."""
+
+    def call(name, content):
+        found, errors = articles(write(name, content))
+        assert not errors
+        text = find_prose(found[name])
+        shown = (f"{place.lead_in} {text.quoted(i)}" for i, place in enumerate(text.places))
+        return [" ".join(sentence.split()) for sentence in shown]
 
     return call

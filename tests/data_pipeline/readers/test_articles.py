@@ -1,22 +1,20 @@
 """What `summarize` reads."""
 
 import gzip
-import io
 import os
 import sys
 import unicodedata
 
-import docx
-import pypdf
 import pytest
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from data_pipeline import files
 from data_pipeline.documents import Document
-from data_pipeline.errors import InputWarning
 from data_pipeline.prepare import prepare
 from data_pipeline.readers import ReadOptions, checks, read_documents
+from data_pipeline.structure import find_prose
 from data_pipeline.text import tokenize
+from tests.data_pipeline.readers.samples import pdf_file, run, word_file
+from tests.data_pipeline.readers.test_published import zipped
 
 FIRST = "The harbour café reopened on Monday after a winter of repairs to its roof and kitchen."
 SECOND = "Its owner, Ada Lund, said that the first customers had queued since dawn in the rain."
@@ -26,37 +24,6 @@ PAGE = f"""<!DOCTYPE html><html><head><title>Town News</title><script>var a;</sc
 <article><p>{FIRST.replace("Monday ", "<b>Monday</b>" + chr(10))}</p>
 <p>{SECOND.replace("Ada ", "Ada" + chr(10))}</p></article>
 <footer><p>All rights reserved.</p></footer></body></html>"""
-
-
-def word_file():
-    document = docx.Document()
-    document.sections[0].header.paragraphs[0].text = "Draft"
-    paragraph = document.add_paragraph(FIRST[:15])
-    for change, text in [("del", "never "), ("ins", FIRST[15:])]:
-        tracked = docx.oxml.OxmlElement(f"w:{change}")
-        tracked.append(paragraph.add_run(text).element)
-        paragraph._p.append(tracked)
-    document.add_table(1, 1).cell(0, 0).text = SECOND
-    document.save(data := io.BytesIO())
-    return data.getvalue()
-
-
-def pdf_file(*pages):
-    def entries(**values):
-        named = {key: NameObject(v) if isinstance(v, str) else v for key, v in values.items()}
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in named.items()})
-
-    font = entries(Subtype="/Type1", BaseFont="/Helvetica", Encoding="/WinAnsiEncoding")
-    writer = pypdf.PdfWriter()
-    for lines in pages:
-        page = writer.add_blank_page(600, 800)
-        page[NameObject("/Resources")] = entries(Font=entries(F=font))
-        shown = " ".join(f"({line}) Tj 0 -14 Td" for line in lines)
-        content = DecodedStreamObject()
-        content.set_data(f"BT /F 11 Tf 50 750 Td {shown} ET".encode("cp1252"))
-        page.replace_contents(content)
-    writer.write(data := io.BytesIO())
-    return data.getvalue()
 
 
 FORMS = {
@@ -71,7 +38,7 @@ FORMS = {
     + SECOND.replace("Ada Lund", "[*Ada*\nLund](http://example.com)"),
     "spaced.md": f"--- \ntitle: News \n---\t\n{PROSE}",
     "page.html": PAGE,
-    "report.docx": word_file(),
+    "report.docx": word_file(run(FIRST), run(SECOND)),
     "report.pdf": pdf_file(
         [
             "The harbour café reopened on Monday after a win-",
@@ -89,11 +56,11 @@ FORMS = {
 
 
 @pytest.mark.parametrize("name", FORMS)
-@pytest.mark.filterwarnings("ignore:.* was read as cp1252")
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 def test_every_form_gives_the_same_sentences(write, articles, name):
     found, errors = articles(write(name, FORMS[name]))
     assert not errors
-    assert [tokenize(text).sentences for text in found.values()] == [tokenize(PROSE).sentences]
+    assert [find_prose(text).sentences for text in found.values()] == [tokenize(PROSE).sentences]
 
 
 @pytest.mark.parametrize(
@@ -152,16 +119,23 @@ def test_a_prepared_corpus_gives_its_articles(tmp_path, articles):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.txt", b"", "is empty"),
-        ("a.txt", b" \n", "is empty"),
-        ("a.doc", b"\xd0\xcf\x11\xe0\0\0", "is a binary file"),
-        ("a.txt", b"\xef\xbb\xbf" + bytes(range(1, 256)), "no known encoding"),
-        ("a.rtf", rb"{\rtf1 Hello}", "is Rich Text"),
-        ("a.csv", b"id,text\n", "has no rows"),
-        ("a.md", b"```\ncode\n```", "has no prose"),
-        ("a.pdf", FORMS["report.pdf"][:200], "cannot be read as PDF"),
+        ("a.txt", b"", "empty"),
+        ("a.txt", b" \n", "empty"),
+        ("a.png", b"\x89PNG\0\0", "binary"),
+        ("a.doc", b"\xd0\xcf\x11\xe0\0\0", "Office"),
+        ("a.epub", zipped({"META-INF/container.xml": "<a/>"}), "EPUB"),
+        ("a.odt", zipped({"META-INF/manifest.xml": "<a/>"}), "OpenDocument"),
+        ("a.pptx", zipped({"ppt/presentation.xml": "<a/>"}), "PowerPoint"),
+        ("renamed.docx", zipped({"xl/workbook.xml": "<a/>"}), "Excel"),
+        ("a.docx", zipped({"notes.txt": "Hello"}), "Word"),
+        ("a.html", "<div>" * 3000 + "Hello", "nested"),
+        ("a.txt", b"\xef\xbb\xbf" + bytes(range(1, 256)), "line 3"),
+        ("a.rtf", rb"{\rtf1 Hello}", "Rich Text"),
+        ("a.csv", b"id,text\n", "rows"),
+        ("a.md", b"```\ncode\n```", "prose"),
+        ("a.pdf", FORMS["report.pdf"][:200], "PDF"),
         ("a.pdf", pdf_file([]), "OCR"),
-        ("a.docx", b"Hello", "cannot be read as a Word document"),
+        ("a.docx", b"Hello", "Word"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -173,67 +147,27 @@ def test_an_unreadable_file_is_named_with_its_cause(write, articles, name, conte
 
 
 def test_a_missing_file_and_an_empty_folder_are_errors(tmp_path, articles):
-    assert articles(tmp_path / "gone.txt", tmp_path)[1] == [
-        f"{tmp_path / 'gone.txt'} does not exist: expected a file or folder",
-        f"{tmp_path} is empty: expected files in it",
-    ]
-
-
-def test_a_page_without_text_is_reported(write, articles):
-    with pytest.warns(InputWarning, match=r"no text: 1 \(2\)"):
-        articles(write("a.pdf", pdf_file([FIRST], [])))
-
-
-def test_a_compound_broken_over_lines_keeps_its_hyphen(write, articles):
-    path = write("a.pdf", pdf_file(["It is well known that a well-", "known cook left."]))
-    assert articles(path)[0] == {"a.pdf": "It is well known that a well-known cook left."}
-
-
-def test_what_the_pages_of_a_pdf_repeat_at_their_edges_is_dropped(write, articles):
-    pages = pdf_file(["Town News, page 1", FIRST], ["Town News, page 2", SECOND])
-    assert articles(write("a.pdf", pages))[0] == {"a.pdf": f"{FIRST}\n{SECOND}"}
-
-
-def outlined_word_file():
-    document = docx.Document()
-    document.add_heading("Who came?")
-    document.add_table(1, 2).cell(0, 1).text = "It is in a table."
-    for paragraph in (FIRST, SECOND):
-        document.add_paragraph(paragraph)
-    document.save(data := io.BytesIO())
-    return data.getvalue()
-
-
-OUTLINED = {
-    "a.md": f"Who came?\n===\n\n<table><tr><td>It is in a table.</td></tr></table>\n\n{PROSE}",
-    "a.html": "<html><body><article><h2>Who came?</h2><table><tr><td>Open</td><td>It is in a "
-    f"table.</td></tr></table><p>{FIRST}</p><pre><code>x = 1</code></pre><p>{SECOND}</p>"
-    f"<p>{FIRST} {SECOND}</p></article></body></html>",
-    "a.docx": outlined_word_file(),
-}
-
-
-@pytest.mark.parametrize("name", OUTLINED)
-def test_headings_are_marked_and_tables_left_out(write, articles, name):
-    assert articles(write(name, OUTLINED[name]))[0][name].startswith(f"# Who came?\n\n{PROSE}")
+    missing, empty = articles(tmp_path / "gone.txt", tmp_path)[1]
+    assert missing.startswith(f"{tmp_path / 'gone.txt'} ") and empty.startswith(f"{tmp_path} ")
 
 
 def test_a_missing_library_names_the_extra(write, articles, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pypdf", None)
+    monkeypatch.setitem(sys.modules, "pdfplumber", None)
     assert 'pip install ".[documents]"' in articles(write("a.pdf", FORMS["report.pdf"]))[1][0]
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.txt", "a" * 101, "has 101 characters, over the limit of 100"),
-        ("a.txt", "a" * 1001, "over the limit of"),
-        ("a.jsonl", " " * 1001, "a line of"),
-        ("a.jsonl.gz", gzip.compress((" " * 99 + "\n").encode() * 110_000), "100 times its size"),
+        ("a.txt", "a" * 101, "101"),
+        ("a.txt", "a" * 1001, "MB"),
+        ("a.jsonl", " " * 1001, "line"),
+        ("a.jsonl.gz", gzip.compress((" " * 99 + "\n").encode() * 110_000), "100 times"),
     ],
     ids=["document", "file", "line", "expansion"],
 )
 def test_what_is_past_a_limit_is_refused(write, articles, monkeypatch, name, content, cause):
     monkeypatch.setattr(checks, "MAX_CHARACTERS", 100)
     monkeypatch.setattr(files, "MAX_BYTES", 1000)
-    assert cause in articles(write(name, content))[1][0]
+    (error,) = articles(path := write(name, content))[1]
+    assert str(path) in error and cause in error

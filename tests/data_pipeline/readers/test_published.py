@@ -102,7 +102,7 @@ def test_url_lists_split_the_published_archives(tmp_path, write, corpus):
     write("dailymail_stories.tgz", tar(members))
     write("all_train.txt", "http://a\r\n")
     write("all_val.txt", "http://b\n")
-    with pytest.warns(InputWarning, match="none of the URL lists: 1 .*tgz.dailymail.stories.x"):
+    with pytest.warns(InputWarning, match=": 1 .*tgz.dailymail.stories.x"):
         found = corpus(tmp_path)
     assert [(d.publisher, d.split) for d in found] == [("cnn", "train"), ("dm", "validation")]
 
@@ -112,7 +112,7 @@ def test_url_lists_may_lie_elsewhere(tmp_path, write, corpus, refusal):
     lists = write("lists/all_test.txt", "http://a").parent
     assert corpus(stories)[0].split is None
     assert corpus(stories, url_lists=str(lists))[0].split == "test"
-    assert "has no URL lists" in refusal(stories, url_lists=str(stories))
+    assert "`url_lists=" in refusal(stories, url_lists=str(stories))
 
 
 def test_a_story_named_for_a_train_is_in_no_split(write, corpus):
@@ -124,7 +124,7 @@ def test_an_archive_writes_nothing_outside(tmp_path, write, refusal, monkeypatch
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(scratch))
     for name in ("../../out.story", str(tmp_path / "out.story")):
-        assert "only paths inside" in refusal(write(f"a.{suffix}", pack({name: STORY})))
+        assert repr(name) in refusal(write(f"a.{suffix}", pack({name: STORY})))
     assert not list(tmp_path.rglob("out.story"))
     assert not list(scratch.iterdir())
 
@@ -132,18 +132,18 @@ def test_an_archive_writes_nothing_outside(tmp_path, write, refusal, monkeypatch
 def test_a_link_in_a_tar_is_refused(write, refusal):
     link = tarfile.TarInfo("a.story")
     link.type, link.linkname = tarfile.SYMTYPE, "../b.story"
-    assert "holds the link 'a.story'" in refusal(write("a.tar", link.tobuf() + bytes(1024)))
+    assert "'a.story'" in refusal(write("a.tar", link.tobuf() + bytes(1024)))
 
 
 def test_a_member_without_a_name_is_refused(write, refusal):
     data = zipped({"a.story": STORY}).replace(b"a.story", bytes(7))
-    assert "only paths inside" in refusal(write("a.zip", data))
+    assert "a.zip" in refusal(write("a.zip", data))
 
 
 @pytest.mark.parametrize(("suffix", "pack"), [("tar.gz", tar), ("zip", zipped)])
 def test_a_torn_or_swollen_archive_is_refused(write, refusal, suffix, pack):
-    assert "cannot unpack" in refusal(write(f"a.{suffix}", pack({"a.story": STORY})[:-60]))
-    assert "100 times its size" in refusal(write(f"b.{suffix}", pack({"a.story": " " * 10**7})))
+    assert f"a.{suffix}" in refusal(write(f"a.{suffix}", pack({"a.story": STORY})[:-60]))
+    assert " 100 " in refusal(write(f"b.{suffix}", pack({"a.story": " " * 10**7})))
 
 
 def test_chunks_are_not_read_twice(tmp_path, write, corpus):
@@ -151,7 +151,7 @@ def test_chunks_are_not_read_twice(tmp_path, write, corpus):
     for name in ("val.bin", "chunked/val_000.bin"):
         write(name, record * 2)
     write("vocab", "the 5\n")
-    with pytest.warns(InputWarning, match=r"chunks are read instead: 1 .*val\.bin"):
+    with pytest.warns(InputWarning, match=r": 1 .*val\.bin"):
         assert [document.split for document in corpus(tmp_path)] == ["validation"] * 2
 
 
@@ -171,9 +171,9 @@ def test_a_word_list_keeps_spaces_inside_words(write):
 
 def test_parallel_files_must_pair_up(tmp_path, write, refusal):
     write("test.source", "A b.\nC d.\n")
-    assert "has no file of summaries" in refusal(tmp_path)
+    assert "test.source" in refusal(tmp_path)
     write("test.target", "A\n")
-    assert "test.target ends before line 2" in refusal(tmp_path)
+    assert all(each in refusal(tmp_path) for each in ("test.target", "line 2"))
 
 
 LABELLED = """\
@@ -233,7 +233,7 @@ def test_nist_rows_are_a_set_and_an_article(tmp_path, write, corpus, refusal):
         Document(f"D{n}.{name}", text, tuple(f"{n} {w}" for w in "ABCD"), "duc2004", "test")
         for (n, name), text in zip(rows, texts, strict=True)
     ]
-    assert "has no headlines" in refusal(tmp_path / "docs")
+    assert refusal(tmp_path / "docs").startswith(str(tmp_path / "docs" / "d3"))
 
 
 def test_rush_layout_is_duc_only_with_four_references(tmp_path, write, corpus):

@@ -68,6 +68,6 @@ def test_a_failed_fetch_says_which_files_go_where(tmp_path, refusal, manual):
 
 def test_a_wrong_name_or_column_is_refused_before_any_download(tmp_path, refusal, manual):
     folder = str(tmp_path / "tfds")
-    assert "cannot open tfds:cnn_daily_mail" in refusal("tfds:cnn_daily_mail", tfds_dir=folder)
+    assert "tfds:cnn_daily_mail" in refusal("tfds:cnn_daily_mail", tfds_dir=folder)
     message = refusal("tfds:cnn_dailymail", tfds_dir=folder, article_column="body")
-    assert "has no column 'body' (it has 'article', 'highlights'" in message
+    assert "'body'" in message and "'article', 'highlights'" in message

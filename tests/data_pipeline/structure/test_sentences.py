@@ -30,9 +30,7 @@ def test_a_footnote_mark_neither_joins_sentences_nor_stays_in_them(mark):
 
 
 def test_marks_inside_a_sentence_go_too():
-    found = sentences(
-        "Salt,[1] frost[2] and lorries crack piers [3]. It shut in 2019.[4] Few came."
-    )
+    found = sentences("Salt,[1] frost[^2] and lorries crack piers. It shut in 2019.[4] Few came.")
     assert found == ["Salt, frost and lorries crack piers.", "It shut in 2019.", "Few came."]
 
 
@@ -47,12 +45,22 @@ def test_marks_inside_a_sentence_go_too():
         "The method is the one that is described in [3].",
         "Version 2.1 Beta beat the world No.1 Ann Lee by 3.5 Elo points.",
         "It needs pythonX.Y, Node.js v3.02 and os.path.join.",
+        "Cllr. Lee and Fr. Brown cite Art. XII at tessel.Example today.",
+        "It stops while x != 0.",
         "They sold modern art.",
+        "Write to Hanna.Brook@Tessel.Example.Org or ann.Lee@example.org by Friday.",
+        "It is at https://example.org/Forms.Open?Id=3 and runs on ASP.Net.",
+        "The fee is Ksh. 200 a bag, or Rs. 90.",
         "The prize went to Al.",
     ],
 )
 def test_abbreviations_and_what_only_looks_like_a_mark_stay_whole(sentence):
     assert sentences(f"{sentence} Nobody was surprised.") == [sentence, "Nobody was surprised."]
+
+
+def test_sentences_without_a_space_between_them_are_parted():
+    found = sentences("It shut on Monday.The piers cracked.We left.")
+    assert found == ["It shut on Monday.", "The piers cracked.", "We left."]
 
 
 def test_a_name_with_stops_is_one_token():

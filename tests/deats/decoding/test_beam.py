@@ -20,7 +20,7 @@ TRAP = {
 ENDLESS = {START: {A: 1}, A: {B: 0.9, C: 0.1}, B: {A: 0.9, C: 0.1}, C: {D: 1}, D: {C: 1}}
 
 
-def search(chains, size, minimum, maximum, block=False, batches=None):
+def search(chains, size, minimum, maximum, block=0, batches=None, **ranking):
     table = np.zeros((len(chains), 8, 8), np.float32)
     for matrix, chain in zip(table, chains, strict=True):
         for word, followers in chain.items():
@@ -31,17 +31,16 @@ def search(chains, size, minimum, maximum, block=False, batches=None):
             last = tf.gather(tokens, step, axis=2)
             probabilities = tf.gather(tf.gather(table, rows), last, batch_dims=1)
             if block:
-                probabilities = Constraints(None, step, tokens).forbid_repeated_trigrams(
-                    probabilities
-                )
+                probabilities = Constraints(None, step, tokens).forbid_repeats(probabilities, block)
             return top_candidates(probabilities, size), state
 
         batches.append(len(rows))
         return next_token
 
     batches = [] if batches is None else batches
-    best = beam_search(decoder_for, (), size, tf.constant(minimum), tf.constant(maximum))
-    return [np.trim_zeros(row).tolist() for row in best.tokens.numpy()], best.score.numpy()
+    lengths = tf.constant(minimum), tf.constant(maximum)
+    tokens, scores = map(np.concatenate, beam_search(decoder_for, (), size, *lengths, **ranking))
+    return [np.trim_zeros(row).tolist() for row in tokens], scores
 
 
 def test_the_search_finds_the_best_path_where_greedy_decoding_does_not():
@@ -61,8 +60,19 @@ def test_when_no_hypothesis_ends_the_best_unfinished_one_is_returned():
     assert search([ENDLESS], 2, [0], [6])[0] == [[A, B, A, B, A, B]]
 
 
-def test_a_repeated_trigram_can_be_forbidden():
-    assert search([ENDLESS], 1, [0], [6], block=True)[0] == [[A, B, A, B, C, D]]
+@pytest.mark.parametrize(
+    ("size", "path"), [(1, [A, B, C, D]), (2, [A, B, A, C, D, C]), (3, [A, B, A, B, C, D])]
+)
+def test_a_repeated_ngram_can_be_forbidden(size, path):
+    assert search([ENDLESS], 1, [0], [6], block=size)[0] == [path]
+
+
+def test_the_best_few_come_in_order_and_the_length_penalty_changes_it():
+    chain = {START: {A: 0.55, B: 0.45}, A: {STOP: 0.9, D: 0.1}, B: {C: 1}, C: {STOP: 1}, D: {D: 1}}
+    assert search([chain], 2, [0], [9], n_best=2)[0] == [[B, C, STOP], [A, STOP]]
+    paths, scores = search([chain], 2, [0], [9], n_best=2, length_penalty=0)
+    assert paths == [[A, STOP], [B, C, STOP]]
+    assert scores == pytest.approx(np.log([0.55 * 0.9, 0.45]))
 
 
 def test_batch_mates_change_nothing():
@@ -98,11 +108,11 @@ def test_the_winners_score_is_what_teacher_forcing_gives_it(small_model, batch, 
     model.pointer_generator.b_v.assign(np.where(np.arange(11) == STOP, -30, 0))
     decoding = DecodingOptions(decoding="paper", stage_length=2, min_length=0, max_length=9)
     monkeypatch.setattr("deats.decoding.search._WORTH_COMPILING", worth)
-    best = Search(model)(batch.source.numpy(), decoding)
-    real = best.tokens.numpy() != PAD
-    forced = model((batch.source, best.tokens)).log_probability.numpy()
+    tokens, scores = (each[:, 0] for each in Search(model)(batch.source.numpy(), decoding))
+    real = tokens.numpy() != PAD
+    forced = model((batch.source, tokens)).log_probability.numpy()
     assert real.sum(1).tolist() == [9, 9]
-    np.testing.assert_allclose(best.score, forced.mean(1, where=real), atol=1e-5)
+    np.testing.assert_allclose(scores, forced.mean(1, where=real), atol=1e-5)
 
 
 def test_a_reader_is_never_shown_unk_though_it_is_the_likeliest_word(small_model):

@@ -1,14 +1,12 @@
-import types
-
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from data_pipeline import InputWarning
 from data_pipeline.vocabulary import STOP
+from deats.decoding.beam import Hypotheses
 from deats.decoding.explanation import explain
 from deats.decoding.options import DecodingOptions
-from deats.decoding.summarizer import summarize
 
 TEXT = "A zed b . C a d zed e ."
 SOURCE = [4, 11, 5, 10, 6, 4, 7, 11, 8, 10]
@@ -22,16 +20,17 @@ class FixedSearch:
         self.model, self.winner = model, [*winner, STOP, 0]
 
     def __call__(self, source, decoding):
-        return types.SimpleNamespace(tokens=tf.constant([self.winner] * len(source)))
+        return Hypotheses(tf.constant([[self.winner]] * len(source)), tf.zeros([len(source), 1]))
 
 
 def test_the_winner_is_replayed_with_the_k_that_was_asked_for(small_model):
     model = small_model()
     search, decoding = FixedSearch(model), DecodingOptions.of(model.settings, stage_length=2)
+    model._search = search
     texts = [TEXT, "", "A b zed."]
-    with pytest.warns(InputWarning, match="position 1 is empty"):
+    with pytest.warns(InputWarning, match="position 1"):
         found, empty, short = explanations = explain(search, texts, decoding)
-        assert [each.summary for each in explanations] == summarize(search, texts, decoding)
+        assert [each.summary for each in explanations] == model.summarize(texts, stage_length=2)
     assert found.source_tokens == "a zed b . c a d zed e .".split()
     assert found.tokens == "zed a f . c b .".split()
 

@@ -59,16 +59,44 @@ def test_an_option_reaches_the_models_that_have_it(compare):
 @pytest.mark.parametrize(
     ("flag", "message"),
     [
-        ("--system=lead", "expected NAME=MODEL"),
-        ("--system=x=nowhere", "there is no model 'nowhere'"),
-        ("--baseline=best", "expected one of LEAD, @my_model"),
-        ("--beam_size=2", "--beam_size applies to none"),
-        ("--import=nowhere.py", "expected a .py file"),
+        ("--system=lead", "--system is 'lead'"),
+        ("--system=x=nowhere", "'nowhere'"),
+        ("--baseline=best", "LEAD, @my_model"),
+        ("--beam_size=2", "--beam_size"),
+        ("--sweep=colour=1,2", "'colour'"),
+        ("--sweep=beam_size=1,2", "'beam_size'"),
+        ("--sweep=sentences=1,many", "sentences=1,many"),
+        ("--sweep=sentences=1,-1", "--sentences is -1"),
+        ("--sweep=sentences", "--sweep"),
+        ("--import=nowhere.py", "nowhere.py"),
     ],
 )
 def test_a_mistake_is_one_line(compare, flag, message):
     status, output, error = compare(flag)
     assert (status, output, error.count("\n")) == (1, "", 1) and message in error
+
+
+def test_sweeps_give_their_grid_to_the_models_that_have_the_options(compare):
+    flags = "--sweep=sentences=1,2", "--sweep=raw=false,true", "--format=json"
+    result = json.loads(compare(*flags)[1])
+    grid = [f"LEAD sentences={count} raw={raw}" for count in (1, 2) for raw in (False, True)]
+    assert list(result["systems"]) == [*grid, "@my_model"] and result["baseline"] == grid[0]
+    alone = json.loads(compare("--sentences=2", "--format=json")[1])["systems"]["LEAD"]
+    means = [result["systems"][name]["rouge-1"]["mean"] for name in grid]
+    assert means[0] != means[2] == alone["rouge-1"]["mean"]
+    assert compare("--sweep=sentences=1,2", "--sentences=3")[0] == 1
+
+
+def test_a_table_by_length_has_each_groups_scores_and_intervals(cli, compare):
+    rows = list(csv.DictReader(compare("--by=length", "--format=csv")[1].splitlines()))
+    flags = "--model=lead", "--data=demo", "--limit=40", "--by=length", "--format=json"
+    by = json.loads(cli("evaluate", *flags)[1])["by"]
+    assert [row["Group"] for row in rows[::2]] == ["all articles", *by] and len(by) == 4
+    for row in rows[2::2]:
+        own = by[row["Group"]]["rouge-1"]
+        found = [float(row[f"ROUGE-1{part}"]) for part in ("", " low", " high")]
+        assert found == pytest.approx([own["f1"], *own["interval"]["f1"]], abs=1e-3)
+        assert "reader" in row["Decoding"]
 
 
 def test_holms_correction():

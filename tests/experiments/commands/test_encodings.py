@@ -1,10 +1,10 @@
-"""A guessed encoding is named, and --encoding overrides it."""
+"""A file is decoded one way from end to end, and --encoding names another."""
 
 import json
 
 import pytest
 
-from data_pipeline import sources
+from data_pipeline import InputWarning, files, sources
 from data_pipeline.readers import ReadOptions
 
 STRAY = "José won’t go. It was 30".encode() + b"\xb0C."
@@ -20,11 +20,39 @@ def summarize(cli, tmp_path):
     return call
 
 
-@pytest.mark.parametrize(("name", "header"), [("a.txt", b""), ("a.csv", b"text\n")])
-def test_a_guess_is_named_once(summarize, name, header):
-    status, _, error = summarize(name, header + STRAY)
-    assert status == 0 and error.count("\n") == 1
-    assert f"{name} is not UTF-8, and was read as cp1252" in error and "--encoding" in error
+@pytest.mark.parametrize(("name", "header", "line"), [("a.txt", b"", 1), ("a.csv", b"text\n", 2)])
+def test_a_stray_byte_spoils_nothing_and_is_named_once(summarize, name, header, line):
+    status, output, error = summarize(name, header + STRAY)
+    assert (status, output) == (0, "José won’t go. It was 30°C.\n") and error.count("\n") == 1
+    assert f"{name} line {line}" in error and "--encoding" in error
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "shift_jis"])
+def test_another_alphabet_is_refused_by_its_line(summarize, encoding):
+    status, output, error = summarize("a.csv", f"{RUSSIAN[:-1]}。".encode(encoding, "ignore"))
+    assert (status, output) == (1, "") and "a.csv line 2" in error and "--encoding" in error
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_large_file_is_decoded_one_way(tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr(files, "_BLOCK", 7)
+    lines = ["café’s\r\n"] * 9
+    (path := tmp_path / "a").write_bytes("".join(lines).encode(encoding) + b"\xb0")
+    with pytest.warns(InputWarning, match="line 10"):
+        assert list(files.read_lines(path))[:-1] == lines
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_carriage_return_inside_a_line_ends_no_row(cli, tmp_path, end):
+    for suffix, broken in [("source", 3), ("target", 20)]:
+        lines = [f"Row {n}" + "\r "[n != broken] + f"of {suffix}.{end}" for n in range(40)]
+        (tmp_path / f"test.{suffix}").write_text("".join(lines), newline="")
+    rows = sources.open_corpus(str(tmp_path)).split(None)
+    pairs = [(row.article.source, *row.references) for row in rows]
+    assert pairs == [(f"Row {n} of source.", f"Row {n} of target.") for n in range(40)]
+    flags = [f"--summaries={tmp_path}/test.source", f"--references={tmp_path}/test.target"]
+    scores = json.loads(cli("rouge", *flags, "--format=json")[1])
+    assert (scores["count"], scores["rouge-1"]["f1"]) == (40, 75)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -34,7 +62,7 @@ def test_what_needs_no_guess_gets_no_warning(summarize, encoding):
 
 def test_under_a_given_encoding_a_stray_byte_spoils_only_itself(summarize):
     _, output, error = summarize("a.txt", STRAY, "--encoding=utf-8")
-    assert output == "José won’t go. It was 30\ufffdC.\n" and "a.txt has U+FFFD" in error
+    assert output == "José won’t go. It was 30\ufffdC.\n" and "a.txt line 1" in error
 
 
 @pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le", "utf-8-sig"])
@@ -55,9 +83,8 @@ def test_rouge_takes_an_encoding(cli, tmp_path):
     assert json.loads(cli("rouge", *flags, "--encoding=utf-16-be")[1])["rouge-1"]["f1"] == 100
 
 
-@pytest.mark.filterwarnings("ignore:.* is not UTF-8")
 def test_a_corpus_is_prepared_again_in_another_encoding(tmp_path):
     (path := tmp_path / "a.csv").write_text(RUSSIAN, "cp1251")
-    sources.open_corpus(str(path))
+    sources.open_corpus(str(path), ReadOptions(encoding="koi8-r"))
     corpus = sources.open_corpus(str(path), ReadOptions(encoding="cp1251"))
     assert corpus.split(None)[0].references == ["Пожар"]

@@ -56,6 +56,13 @@ def test_another_systems_summaries_pair_by_id(evaluate, data, tmp_path):
     assert result["novel_1grams"] == pytest.approx(100 * 2 / 9)
 
 
+def test_an_encoding_reaches_the_files_of_summaries(evaluate, tmp_path):
+    (theirs := tmp_path / "theirs.txt").write_text("Дом burned.\n" * 40, "cp1251")
+    flags = f"--summaries={theirs}", f"--against={theirs}", f"--out={tmp_path / 'out'}"
+    evaluate(*flags, "--data=demo", "--limit=40", "--encoding=cp1251")
+    assert (tmp_path / "out").read_text("utf-8").count("Дом") == 40
+
+
 def test_an_unknown_word_counts_as_one_token(evaluate, data, tmp_path):
     theirs = write(tmp_path / "theirs.jsonl", [{"summary": "[UNK] met [UNK]."}] * 2)
     assert evaluate(f"--summaries={theirs}", data)["tokens"] == 4
@@ -104,9 +111,7 @@ def test_duc_is_scored_by_the_papers_protocol_and_says_so(cli, tmp_path):
     for i in range(4):
         (tmp_path / f"task1_ref{i}.txt").write_text("Mill down\n")
     status, output, error = cli("evaluate", "--model=lead", f"--data={tmp_path}", "--format=json")
-    assert (
-        status == 0 and "first sentences: the paper's protocol is K = 10, at most 30 words" in error
-    )
+    assert status == 0 and all(each in error for each in ("first sentences", "10", "30", "75"))
     result = json.loads(output)
     assert "bytes:75|references:4" in result["signature"] and "decoding:duc" in result["signature"]
     assert result["rouge-1"]["recall"] == 50
@@ -115,10 +120,12 @@ def test_duc_is_scored_by_the_papers_protocol_and_says_so(cli, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ([], "expected either --model or --summaries"),
-        (["--summaries=x", "--max_words=3"], "--max_words needs --model"),
-        (["--model=lead", "--publishers=bbc"], "--publishers names 'bbc'"),
-        (["--model=lead", "--split=dev"], "value should be one of"),
+        ([], "--summaries"),
+        (["--summaries=x", "--max_words=3"], "--max_words"),
+        (["--summaries=x", "--noxla"], "--xla"),
+        (["--model=lead", "--shard=1/2", "--out=x", "--bytes=75"], "--bytes"),
+        (["--model=lead", "--publishers=bbc"], "'bbc'"),
+        (["--model=lead", "--split=dev"], "--split=dev"),
     ],
 )
 def test_a_mistake_gets_one_line(cli, data, flags, message):

@@ -25,7 +25,7 @@ def test_a_bad_row_gets_a_row_with_its_error_and_the_rest_go_on(cli, tmp_path, m
     rows = list(map(json.loads, output.splitlines()))
     assert status == 1 and error.count("error:") == 3
     assert [row["id"] for row in rows] == ["a", "-:2" if piped else "in.jsonl:2", "c", "d", "e"]
-    assert "line 2 is cut short" in rows[1]["error"] and "--article_column" in rows[3]["error"]
+    assert "line 2" in rows[1]["error"] and "--article_column" in rows[3]["error"]
     assert rows[4] == {
         "id": "e",
         "summary": "The new bridge opened on Monday.",

@@ -51,13 +51,12 @@ def test_the_demo_is_called_synthetic_and_has_rare_words(cli):
 @pytest.mark.parametrize("out", ["", "rows.csv"])
 def test_the_input_is_never_overwritten(cli, data, tmp_path, out):
     status, _, messages = cli("prepare", *data, f"--out={tmp_path / out}")
-    assert (status, "already in use" in messages) == (1, True)
+    assert (status, str(tmp_path / out) in messages) == (1, True)
     assert [path.read_text() for path in tmp_path.iterdir()] == [TABLE]
 
 
 def test_a_missing_source_is_one_line_and_leaves_nothing(cli, tmp_path):
-    assert "--data is missing" in cli("prepare")[2]
-    assert cli("prepare", f"--data={tmp_path / 'gone'}", f"--out={tmp_path / 'out'}")[2] == (
-        f"deats: error: {tmp_path / 'gone'} does not exist: expected a file or folder\n"
-    )
+    assert "--data" in cli("prepare")[2]
+    error = cli("prepare", f"--data={tmp_path / 'gone'}", f"--out={tmp_path / 'out'}")[2]
+    assert str(tmp_path / "gone") in error and error.count("\n") == 1
     assert not list(tmp_path.iterdir())

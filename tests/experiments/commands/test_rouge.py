@@ -61,8 +61,8 @@ def test_two_systems_pair_by_id_though_the_references_have_none(scores):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (FILES[:1], "--references is missing"),
-        (FILES[1:], "--summaries is missing"),
+        (FILES[:1], "--references"),
+        (FILES[1:], "--summaries"),
         ((*FILES, "--against=absent.txt"), "absent.txt"),
         ((*FILES, "--bytes=0"), "--bytes=0"),
         ((*FILES, "--scorer=perl"), "builtin|pyrouge"),
@@ -78,9 +78,9 @@ def test_a_mistake_is_one_line_that_names_its_cause(cli, flags, cause):
 @pytest.mark.parametrize(
     ("summary", "reference", "cause"),
     [
-        ("a " * 10_001, "a " * 10_000, "100,010,000 pairs of words"),
-        ("a\n" * 1001, "a\n" * 1000, "1,001,000 pairs of sentences"),
-        ("a", "a " * 100_001, "100,001 words in a reference"),
+        ("a " * 10_001, "a " * 10_000, "100,010,000"),
+        ("a\n" * 1001, "a\n" * 1000, "1,001,000"),
+        ("a", "a " * 100_001, "100,001"),
     ],
     ids=["words", "sentences", "reference"],
 )
@@ -88,7 +88,7 @@ def test_a_pair_past_a_limit_is_refused_by_its_number(cli, summary, reference, c
     write_rows("ours.jsonl", mill=MILL, long=summary)
     write_rows("gold.jsonl", mill=MILL, long=reference)
     status, _, error = cli("rouge", *FILES)
-    assert status == 1 and f"document 2 takes {cause}, over the limit" in error
+    assert status == 1 and "document 2" in error and cause in error
 
 
 def test_a_long_summary_is_scored_against_a_short_reference(scores):
@@ -110,3 +110,38 @@ def test_the_first_75_bytes_of_duc_score_as_under_the_script(scores, real_data):
     result = scores(f"--summaries={folder}/input.txt", f"--references={references}", "--bytes=75")
     recalls = [result[measure]["recall"] for measure in ("rouge-1", "rouge-2", "rouge-l")]
     assert recalls == pytest.approx([22.52, 6.50, 19.74], abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("text", "marker"),
+    [
+        ("The mi@@ ll burned.", "@@"),
+        ("the mill burn ##ed .", "##"),
+        ("▁The ▁mill", "▁"),
+        ("<pad> The mill burned.</s>", "<pad>"),
+        ("It burned. [X_SEP] It fell.", "[X_SEP]"),
+        ("H-12\t-0.4\tThe mill burned.", "H-12"),
+    ],
+)
+def test_a_toolkits_markers_are_named_and_not_scored(cli, text, marker):
+    Path("plain.txt").write_text(f"{RAIN}\n{text}\n")
+    status, output, error = cli("rouge", "--summaries=plain.txt", "--references=gold.jsonl")
+    assert (status, output) == (1, "") and "plain.txt" in error and f"{marker!r} in row 2" in error
+
+
+def test_what_only_resembles_a_marker_is_scored(cli):
+    Path("plain.txt").write_text("## hurt on the ##th floor\nH-1B visas @ home\n" * 5)
+    assert cli("rouge", "--summaries=plain.txt", "--references=plain.txt")[::2] == (0, "")
+
+
+def test_folders_with_a_file_for_each_summary_are_scored(cli, scores):
+    for role, texts in {"decoded": [MILL, "Rain."], "reference": [MILL, RAIN]}.items():
+        Path(role).mkdir()
+        for number, text in enumerate(texts):
+            Path(role, f"{number:06}_{role}.txt").write_text(text)
+    flags = "--summaries=decoded", "--references=reference"
+    assert scores(*flags)["rouge-l"]["interval"]["recall"] == [16.667, 100]
+    assert scores(flags[0], FILES[1])["rouge-l"] == scores(*flags)["rouge-l"]
+    Path("decoded/000000_decoded.txt").unlink()
+    status, _, error = cli("rouge", *flags)
+    assert status == 1 and "decoded has 1" in error

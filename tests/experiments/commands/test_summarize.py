@@ -38,7 +38,7 @@ def test_a_corpus_gives_a_row_for_each_row_and_an_empty_one_a_warning(cli, tmp_p
     corpus, out = tmp_path / "corpus.jsonl", tmp_path / "out.jsonl"
     corpus.write_text("\n".join(map(json.dumps, rows)))
     status, _, error = cli("summarize", "--model=lead", "--format=jsonl", f"--out={out}", corpus)
-    assert (status, error) == (0, "deats: warning: n7 is empty, and so is its summary\n")
+    assert status == 0 and error.startswith("deats: warning: n7 ") and error.count("\n") == 1
     assert list(map(json.loads, out.read_text().splitlines())) == [
         {"id": row["id"], "summary": row["article"].replace(". ", ".\n")}
         | dict.fromkeys(["tokens_read", "tokens_in_source"], 6 if row["article"] else 0)
@@ -50,11 +50,11 @@ def test_a_model_that_writes_no_words_gets_a_warning(cli, story, monkeypatch):
     monkeypatch.setattr(summarize, "_summaries", lambda *_: [Summary((), 16, 16)])
     status, output, error = cli("summarize", "--model=lead", story)
     assert (status, output) == (0, "\n")
-    assert error.endswith("story.txt: the model wrote no words, so the summary is empty\n")
+    assert error.startswith("deats: warning: a story.txt")
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(None, "does not exist"), (b"", "empty"), (b"\0\1\2\3", "binary")]
+    ("content", "cause"), [(None, "exist"), (b"", "empty"), (b"\0\1\2\3", "binary")]
 )
 def test_a_missing_empty_or_binary_file_gets_one_line(cli, tmp_path, content, cause):
     path = tmp_path / "file.txt"
@@ -68,14 +68,15 @@ def test_a_missing_empty_or_binary_file_gets_one_line(cli, tmp_path, content, ca
 @pytest.mark.parametrize(
     ("flag", "message"),
     [
-        ("--model=gpt", "there is no model 'gpt'"),
-        ("--model={story}", "is not a whole .keras model"),
-        ("--model=oracle", "use it with `deats evaluate`"),
-        ("--format=xml", "value should be one of <text|jsonl>"),
-        ("--max_words=-1", "--max_words is -1: expected 0 or more"),
-        ("--beam_size=2", "--beam_size does not apply to this model"),
-        ("--out={story}", "which is or lies in the input"),
-        ("--out={story.parent}", "expected a file"),
+        ("--model=gpt", "'gpt'"),
+        ("--model={story}", "a story.txt"),
+        ("--model=oracle", "--model=oracle"),
+        ("--format=xml", "--format=xml"),
+        ("--max_words=-1", "--max_words is -1"),
+        ("--beam_size=2", "--beam_size"),
+        ("--article_column=text", "--article_column"),
+        ("--out={story}", "--out"),
+        ("--out={story.parent}", "--out"),
     ],
 )
 def test_a_wrong_flag_gets_one_line_and_overwrites_nothing(cli, story, flag, message):
@@ -89,13 +90,13 @@ def test_a_wrong_flag_gets_one_line_and_overwrites_nothing(cli, story, flag, mes
     assert (story.read_text("utf-8"), kept.read_text()) == (STORY, "Earlier work.")
 
 
-def test_an_ascii_console_gets_no_traceback_and_json_loses_nothing(story):
+def test_a_pipe_gets_every_letter_whatever_the_locale(story):
     def output(*flags):
         command = [sys.executable, "-m", "experiments", "summarize", "--model=lead", *flags, "-"]
         console = os.environ | {"PYTHONIOENCODING": "ascii"}
         return subprocess.check_output(command, input=STORY.encode(), env=console)
 
-    assert output().startswith(b"Jos? paid ?5.")
+    assert output().decode() == LEAD + "\n"
     assert json.loads(output("--format=jsonl"))["summary"].startswith("José paid €5.")
     output(f"--out={story}")
     assert story.read_text("utf-8") == LEAD + "\n"

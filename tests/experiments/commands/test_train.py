@@ -5,7 +5,9 @@ import pytest
 
 import aes
 import deats
+from experiments import models
 from experiments.cli import run as deats_command
+from tests.experiments.runs import events
 
 TINY = ["--preset=tiny", "--data=demo", "--batch_size=4", "--validation_size=4", "--rouge_size=0"]
 TINY += ["--source_length=50", "--target_length=10", "--steps=8", "--coverage_from=0.5"]
@@ -38,12 +40,36 @@ def test_a_run_without_coverage_goes_on_with_it_and_keeps_its_optimizer(cli, tmp
         assert model.covered and stored[f"arr_{len(model.variables)}"] == 2
 
 
+def test_tensorboard_gets_histograms_of_the_real_words_alone(trained):
+    curves = events(trained, "validation")
+    assert set(curves["importance/histogram"]) == set(curves["loss"]) == {4, 8}
+    names = "generation_probability", "importance"
+    counts = [np.sum(curves[f"{name}/histogram"][8], axis=0)[2] for name in names]
+    assert counts == [4 * 10, 4 * 50]  # four articles, in one stage
+
+
+def test_a_flag_that_only_starts_a_run_is_named_when_it_resumes(trained, cli):
+    status, _, error = cli("train", "--data=demo", f"--run={trained}", "--init_from=deats")
+    assert status == 0 and "--init_from" in error
+
+
+@pytest.mark.parametrize("model", ["deats", "bi-aes"])
+def test_a_corpus_whose_articles_share_no_word_trains(cli, tmp_path, model):
+    (data := tmp_path / "two.csv").write_text("text,summary\nRain fell,Rain\nBus left,Bus\n")
+    flags = [f"--model={model}", f"--data={data}", f"--run={tmp_path}/run", "--minutes=0"]
+    assert cli("train", "--preset=tiny", "--noxla", *flags)[0] == 0
+    assert len(models.load(f"{tmp_path}/run").vocabulary) == 4
+
+
 def test_embeddings_start_from_a_file(cli, tmp_path):
     vectors = tmp_path / "vectors.txt"
-    vectors.write_text("the 1 1\nof 1 1\n. 5 4\n")
+    vectors.write_text("the 1 1\nof 1 1\n. 5 4\n", "utf-16-le")
+    (words := tmp_path / "words.txt").write_text("the\nof\n.\nдом", "utf-16-le")
     flags = ["--model=bi-aes", "--embedding_size=1", "--learning_rate=0", "--minutes=0"]
+    flags += [f"--vocabulary={words}", "--encoding=utf-16-le"]
     assert cli("train", *TINY[:5], *flags, f"--embeddings={vectors}", f"--run={tmp_path}/r")[0] == 0
     model = aes.load(tmp_path / "r")
+    assert model.vocabulary.words[-1] == "дом"
     found = model.word_table.numpy()[model.vocabulary.encode(["the", "of", "."]), 0]
     np.testing.assert_allclose(abs(found), np.array([1, 1, 2]) * 0.25 / 2**0.5, rtol=1e-5)
 
@@ -61,18 +87,23 @@ def test_init_from_starts_from_the_weights_and_keeps_coverage_on(trained, cli, t
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--run={run} --hidden_size=9", "--hidden_size is 9, but"),
-        ("--run={run} --model=bi-aes", "--model is bi-aes, but"),
-        ("--run={new} --init_from={run} --hidden_size=9", "--hidden_size is 9, but --init_from"),
-        ("--run={new} --init_from={run} --preset=cpu", "--preset cannot go with --init_from"),
-        ("--run={new} --init_from=lead", "expected a trained model"),
-        ("--run={new} --preset=huge", "--preset=huge: value should be one of <paper|cpu|tiny>"),
-        ("--run={new} --optimizer=sgd", "--optimizer is 'sgd': expected one of adagrad, adam"),
-        ("--run={new} --filters=3", "--filters does not apply to this model"),
-        ("--run={new} --publishers=bbc", "--publishers names 'bbc'"),
-        ("--run={new} --stepz=3", "Unknown command line flag 'stepz'"),
-        ("--run={new} folder", "unexpected argument 'folder'"),
-        ("--steps=3", "--run is missing"),
+        ("--run={run} --hidden_size=9", "--hidden_size is 9"),
+        ("--run={run} --model=bi-aes", "--model is bi-aes"),
+        ("--run={new} --init_from={run} --hidden_size=9", "--hidden_size=9"),
+        ("--run={new} --init_from={run} --preset=cpu", "--preset"),
+        ("--run={new} --init_from=lead", "--init_from"),
+        ("--run={new} --preset=huge", "--preset=huge"),
+        ("--run={new} --optimizer=sgd", "--optimizer is 'sgd'"),
+        ("--run={new} --filters=3", "--filters"),
+        ("--run={new} --publishers=bbc", "'bbc'"),
+        ("--run={new} --preset=tiny --initial_accumulator=1", "--initial_accumulator"),
+        ("--run={new} --decay_from=0.5", "--decay_from"),
+        ("--run={new} --model=nn-se --uniform_attention", "--uniform_attention"),
+        ("--run={new} --nosecondary_encoder --initial_importance=0.5", "--initial_importance"),
+        ("--run={new} --init_from={run} --min_articles=1", "--min_articles"),
+        ("--run={new} --stepz=3", "'stepz'"),
+        ("--run={new} folder", "'folder'"),
+        ("--steps=3", "--run"),
     ],
 )
 def test_a_mistake_gets_one_line_and_makes_no_folder(trained, cli, tmp_path, flags, message):

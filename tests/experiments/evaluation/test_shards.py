@@ -72,42 +72,42 @@ def test_rows_that_share_an_id_merge(cli, decode, tmp_path):
 
 def test_a_missing_shard_is_named(decode, refusal):
     decode("1/4"), decode("3/4")
-    assert "lacks shard 2/4, 4/4" in refusal()
+    assert "2/4, 4/4" in refusal()
 
 
 def test_shards_of_other_decodings_are_refused(decode, refusal):
     decode("1/2"), decode("2/2", "--sentences=1")
-    assert "expected one decoding" in refusal()
+    assert "'sentences': 1" in refusal()
 
 
 def test_shards_of_other_rows_are_refused(decode, refusal):
     decode("1/2"), decode("2/2", "--split=validation")
-    assert "rows of shard 2/2 are not the 24 expected" in refusal()
+    assert "2/2" in (error := refusal()) and " 24 " in error
 
 
 def test_a_shard_cut_short_is_refused(decode, refusal):
     file = decode("1/1")
     file.write_bytes(file.read_bytes()[:-20])
-    assert "line 50 is cut short" in refusal()
+    assert "shard-1-of-1.jsonl line 50" in refusal()
 
 
 def test_a_file_of_summaries_is_refused_as_a_shard(decode, refusal):
     decode("1/1").write_text('{"id": "a", "summary": "Rain fell."}\n')
-    assert "line 1 is not a shard's row" in refusal()
+    assert "shard-1-of-1.jsonl line 1" in refusal()
 
 
 def test_merging_never_overwrites_a_shard(decode, refusal):
-    assert "name another" in refusal(f"--out={decode('1/1')}")
+    assert "--out" in refusal(f"--out={decode('1/1')}")
 
 
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--model=lead", "--shard=0/2", "--out=x"], "I from 1 to N"),
-        (["--model=lead", "--shard=3/2", "--out=x"], "I from 1 to N"),
-        (["--model=lead", "--shard=1/2"], "expected --out"),
-        (["--summaries=x", "--shard=1/2"], "--shard needs --model"),
-        (["--merge=x", "--sentences=2"], "--sentences needs --model"),
+        (["--model=lead", "--shard=0/2", "--out=x"], "'0/2'"),
+        (["--model=lead", "--shard=3/2", "--out=x"], "'3/2'"),
+        (["--model=lead", "--shard=1/2"], "--out"),
+        (["--summaries=x", "--shard=1/2"], "--shard"),
+        (["--merge=x", "--sentences=2"], "--sentences"),
         (["--merge=nowhere-*"], "nowhere-*"),
     ],
 )

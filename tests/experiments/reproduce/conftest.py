@@ -10,11 +10,9 @@ import pytest
 from data_pipeline import Document
 from data_pipeline.prepare import prepare
 from data_pipeline.readers.datasets import demo
-from experiments.reproduce import store, units
-from experiments.reproduce.report.results import Results
-from experiments.reproduce.runs import Run
+from experiments.reproduce import packing, plan, store, units
+from experiments.reproduce.report.results import Recipes
 from experiments.reproduce.study import Study
-from experiments.reproduce.work import packing, tasks
 from experiments.training.schedule import Progress
 
 HOSTILE = "<script>alert(1)</script> costs $5 or 100% of a_b | c."
@@ -34,7 +32,7 @@ def corpus(tmp_path_factory):
 
 
 class MadeUp:
-    """Leaves in a study's folder what its tasks would have."""
+    """Leaves in a study's folder what its work would have."""
 
     def __init__(self, study):
         self.study, self.random = study, np.random.default_rng(0)
@@ -57,8 +55,12 @@ class MadeUp:
         self.checkpoint(run)
         store.save(run.outcome, loss=loss, dropped=dropped)
 
-    def results(self):
-        return Results(self.study.design, units.merge(packing.pack(self.study)))
+    def recipes(self, *others):
+        packed = [unit for each in (self, *others) for unit in packing.pack(each.study)]
+        return Recipes(units.merge(packed), self.study.design)
+
+    def path(self, system, key):
+        return plan.measurement(self.study, system, key).path
 
     def noisy(self, level, count, spread):
         noise = self.random.normal(scale=spread, size=count)
@@ -68,7 +70,7 @@ class MadeUp:
         self.trained(run := self.study.run(variant, seed=seed))
         losses = self.noisy(loss, count := len(self.study.sweep.rows), 0.01)
         store.save(
-            tasks.likelihood(self.study, run, self.study.sweep).record,
+            self.path(run, "likelihood"),
             loss=losses,
             loss_swapped=losses + self.noisy(reliance, count, 0.01),
             importance=np.full(count, 0.02),
@@ -76,12 +78,14 @@ class MadeUp:
 
     def looked_up(self, variant, level, seed=None):
         store.save((run := self.study.run(variant, seed=seed)).outcome, loss=1.0, dropped=0)
-        store.save(tasks.looking_up(run).record, answer=self.noisy(level, 50, 0.01))
+        store.save(self.path(run, "lookup"), answer=self.noisy(level, 50, 0.01))
 
     def scored(
         self,
-        decoding,
+        variant,
         level,
+        key="test",
+        seed=None,
         *,
         precision=None,
         recall=None,
@@ -91,15 +95,18 @@ class MadeUp:
         tokens=40,
     ):
         """Scores that average `level`, over each article's difficulty, which systems share."""
-        if isinstance(decoding.system, Run) and not decoding.system.outcome.exists():
-            self.trained(decoding.system)
-        rows = decoding.testbed.rows
+        system = self.study.lead if variant == "lead" else self.study.run(variant, seed)
+        if variant != "lead" and not system.outcome.exists():
+            self.trained(system)
+        key = "test" if (variant, key) == ("deats", "k20") else key
+        decoding = plan.measurement(self.study, system, key)
+        rows = decoding.sample.rows
         noise = self.random.normal(size=len(rows))
         spread = noise - noise.mean() + rows.numbers % 20 - 9.5
         levels = np.array([precision or level, recall or level, level])
-        shape = len(decoding.testbed.byte_limits), len(rows), 5, 3
+        shape = len(decoding.sample.byte_limits), len(rows), 5, 3
         store.save(
-            decoding.scores,
+            decoding.path,
             rouge=np.broadcast_to((levels + spread[:, None, None]) / 100, shape),
             signature="scorer:made-up",
             tokens=np.full(len(rows), tokens),
@@ -109,7 +116,18 @@ class MadeUp:
             repeated_sentence=noise > 0,
         )
         lines = (json.dumps({"id": name, "summary": "=1+1"}) + "\n" for name in rows.ids())
-        decoding.summaries.write_text("".join(lines))
+        decoding.path.with_suffix(".jsonl").write_text("".join(lines))
+
+    def told(self, variant):
+        self.trained(run := self.study.run(variant))
+        store.save(
+            self.path(run, "stories"),
+            article=["A mill burned. <b>Nobody</b> was hurt."] * 3,
+            highlights=["A mill burned."] * 3,
+            words=["a", "$mill$"],
+            importance=[[0.1, 0.9], [0.8, 0.2]],
+            **{f"k{k}": ["A mill burned.", "A mill.", ""] for k in (10, 15, 20, 30)},
+        )
 
     def probed(self, stages, seed=None):
         """`stages` `[N, S]` is the α of every article."""
@@ -117,12 +135,14 @@ class MadeUp:
         shape = len(self.study.probed.rows), len(stages) + 1, len(stages[0]) + 2
         importance = np.full(shape, np.nan)
         importance[:, :-1, :-2] = stages
-        store.save(tasks.probing(self.study, run).record, importance=importance)
+        store.save(self.path(run, "probe"), importance=importance)
 
 
 @pytest.fixture(scope="session")
 def making_up(corpus):
-    return lambda out, **flags: MadeUp(Study(out=out, corpus=corpus, preset="tiny", **flags))
+    return lambda out, **flags: MadeUp(
+        Study(out=out, corpus=corpus, **{"preset": "tiny", "seeds": 1, "aes_seeds": 1} | flags)
+    )
 
 
 @pytest.fixture

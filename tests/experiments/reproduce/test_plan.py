@@ -1,54 +1,47 @@
+import json
 import math
 import time
 
 from data_pipeline import UserError
-from experiments.reproduce import store
-from experiments.reproduce.work import decodings, plan, workers
-from experiments.reproduce.work.decodings import DecodingJob
-from experiments.reproduce.work.tasks import Task
+from experiments.reproduce import decodings, plan, variants, workers
 
 
-def trainings(study, *tables):
-    names = (task.name for task in plan.plan(study, tables))
-    return [name.removeprefix("train ") for name in names if name.startswith("train ")]
+def units(study, *tables):
+    return [job.system.name for job in plan.left_to_do(plan.jobs(study, tables))]
 
 
 def test_tables_train_only_what_they_need_and_further_seeds_come_last(made_up):
-    assert trainings(made_up.study, "IV", "II") == ["deats-seed0", "deats-seed1"]
-    assert trainings(made_up.study, "I", "vi") == [
-        "deats-seed0",
-        "no-dem-seed0",
-        "no-dem-ram-seed0 from step 425",
-        "no-all-seed0",
-        "no-coverage-seed0 from step 425",
-        "deats-seed1",
-        "no-dem-seed1",
-        "no-dem-ram-seed1 from step 425",
-        "no-coverage-seed1 from step 425",
+    assert units(made_up.study, "IV", "II") == ["deats-seed0", "deats-seed1"]
+    assert units(made_up.study, "I", "vi") == [
+        *("deats-seed0", "no-dem-seed0", "no-dem-ram-seed0", "no-all-seed0", "lead"),
+        *("no-coverage-seed0", "deats-seed1", "no-dem-seed1", "no-dem-ram-seed1"),
+        "no-coverage-seed1",
     ]
 
 
-def test_tables_share_their_decodings(made_up):
-    tasks = plan.plan(made_up.study, ["I", "III", "IV", "V"])
-    own = [
-        task.name for task in tasks if task.name.startswith("sum") and "deats-seed0" in task.name
+def test_by_default_the_five_tables_come_before_the_controls_and_the_second_seed(made_up):
+    tables = [name for name in units(made_up.study, "I", "V") if "seed1" not in name]
+    assert units(made_up.study, *variants.DEFAULT_TABLES) == [
+        *tables,
+        *("oracle-alpha-seed0", "lookup-deats-seed0", "lookup-no-dem-seed0"),
+        *("deats-seed1", "no-dem-seed1", "no-dem-ram-seed1"),
+        *("lookup-deats-seed1", "lookup-no-dem-seed1"),
     ]
-    assert len(own) == 8 and own[0] == "summarize 80 test rows with deats-seed0"
 
 
-def test_a_trunk_that_kept_no_fork_leaves_its_variant_to_train_from_the_start(making_up, tmp_path):
-    made_up = making_up(tmp_path)
-    trunk = made_up.study.run("deats")
-    made_up.trained(trunk)
-    assert trainings(made_up.study, "IV", "VI") == ["no-coverage-seed0"]
-    store.copy(made_up.checkpoint(trunk, step=425), trunk.fork)
-    assert trainings(made_up.study, "VI") == ["no-coverage-seed0 from step 425"]
+def test_tables_share_their_decodings_and_a_held_length_is_exact(made_up):
+    job, *_ = plan.jobs(made_up.study, ["I", "IV", "V"])
+    options = {each.key: each.options for each in job.measurements if each.options}
+    assert len(options) == len({each.path for each in job.measurements}) - 1 == 16
+    held = {"decoding": "paper", "stage_length": 10, "min_length": 55, "max_length": 55}
+    assert options["held-k10"] == held
 
 
 def test_retraining_gives_each_other_k_its_own_run(making_up, tmp_path):
-    study = making_up(tmp_path, retrain=True).study
-    assert trainings(study, "III") == ["deats-k10-seed0", "deats-seed0", "deats-k30-seed0"]
-    assert study.at_length(10).system.settings.stage_length == 10
+    jobs = plan.jobs(making_up(tmp_path, retrain=True).study, ["IV"])
+    assert [job.run.settings.stage_length for job in jobs] == list(variants.TABLE_IV)
+    assert [job.run.name for job in jobs[1:3]] == ["deats-k15-seed0", "deats-seed0"]
+    assert not any("stage_length" in each.options for job in jobs for each in job.measurements)
 
 
 def test_variants_differ_in_their_switches_alone(making_up, tmp_path):
@@ -63,37 +56,37 @@ def test_variants_differ_in_their_switches_alone(making_up, tmp_path):
 def test_nothing_is_decoded_with_a_diverged_run(making_up, tmp_path):
     made_up = making_up(tmp_path)
     made_up.trained(made_up.study.run("deats"), loss=math.nan)
-    assert not plan.plan(made_up.study, ["IV", "fig3"])
+    assert not units(made_up.study, "IV", "fig3")
 
 
-def test_a_decoding_resumes_from_its_last_whole_chunk(made_up, monkeypatch):
+def test_a_decoding_resumes_from_its_last_whole_chunk(made_up, monkeypatch, tmp_path):
     monkeypatch.setattr(decodings, "CHUNK", 32)
-    decoding = DecodingJob(made_up.study.lead, made_up.study.test)
-    decodings.decode(decoding, math.inf)
-    whole = decoding.summaries.read_bytes().splitlines(keepends=True)
-    decoding.scores.unlink()
-    kept = b'{"id": "10", "summary": "Kept.\\nKept."}\n'
-    decoding.summaries.write_bytes(b"".join([kept, *whole[1:40], whole[40][:20]]))
-    decodings.decode(decoding, deadline=0)
-    assert len(decoding.lines()) == 32 and not decoding.scores.exists()
-    decodings.decode(decoding, math.inf)
-    assert decoding.summaries.read_bytes() == b"".join([kept, *whole[1:]])
-    assert store.load(decoding.scores)["repeated_sentence"].nonzero()[0].tolist() == [0]
+    path = tmp_path / "summaries.jsonl"
 
-
-def test_a_refused_task_holds_back_only_those_that_need_it(made_up, tmp_path):
-    def refuse(deadline):
-        raise UserError("another process is training")
-
-    def task(name, system=made_up.study.lead, **needs):
-        return Task(
-            name, tmp_path / name, lambda _: (tmp_path / name).touch(), 0, system, "test", **needs
+    def decode(deadline):
+        return decodings.decode(
+            lambda rows: [[f"Story {row.id}."] for row in rows], made_up.study.test, path, deadline
         )
 
-    trunk = made_up.study.run("deats")
-    tasks = [Task("train", trunk.outcome, refuse, 0, trunk), task("fork", follows=trunk)]
-    tasks += [task("decode", trunk), task("other")]
-    assert not list(workers.work(tasks, 1, time.time(), tmp_path / "costs"))
-    refusal, _ = workers.work(tasks, 1, math.inf, tmp_path / "costs")
-    assert "another process" in str(refusal)
-    assert [each.name for each in tasks if each.done] == ["other"]
+    decode(math.inf)
+    whole = path.read_bytes().splitlines(keepends=True)
+    kept = json.dumps({"id": "10", "summary": "Kept.\nKept."}).encode() + b"\n"
+    path.write_bytes(b"".join([kept, *whole[1:40], whole[40][:20]]))
+    assert decode(deadline=0) is None and len(path.read_bytes().splitlines()) == 32
+    assert decode(math.inf)["repeated_sentence"].nonzero()[0].tolist() == [0]
+    assert path.read_bytes() == b"".join([kept, *whole[1:]])
+
+
+def test_a_fork_waits_for_its_parent_and_a_refusal_holds_nothing_back(made_up, monkeypatch):
+    def make_unit(study, job, deadline):
+        started.append(job.system.name)
+        if job.system.name == "deats-seed0":
+            raise UserError("another process is training")
+
+    monkeypatch.setattr(workers, "make_unit", make_unit)
+    started, names = [], ["no-coverage-seed0", "deats-seed0", "lead"]
+    planned = plan.left_to_do(plan.jobs(made_up.study), names)
+    assert not list(workers.work(made_up.study, planned, 1, time.time()))
+    refusal, *others = workers.work(made_up.study, planned, 1, math.inf)
+    assert "another process" in str(refusal) and others == [None, None]
+    assert started == ["deats-seed0", "no-coverage-seed0", "lead"]

@@ -1,4 +1,5 @@
 import csv
+import math
 import shutil
 from pathlib import Path
 
@@ -8,16 +9,14 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from data_pipeline import Corpus
-from experiments.reproduce import report, units, variants
-from experiments.reproduce.report.results import Results
-from experiments.reproduce.report.sections import aes_tables, deats_tables, repetition, training
+from experiments.reproduce import packing, plan, units, variants, work
+from experiments.reproduce.report import aes_tables, pages
+from experiments.reproduce.report.results import Recipes
 from experiments.reproduce.study import Study
-from experiments.reproduce.work import packing, plan
-from experiments.reproduce.work.decodings import DecodingJob
 from experiments.scoring.estimates import Interval
 from experiments.tables import Cell, Table, formats
 
-STORED = Path(__file__).parents[2] / "stored" / "1"
+STORED = Path(__file__).parents[2] / "stored"
 
 
 @pytest.fixture(scope="module")
@@ -27,17 +26,20 @@ def out(making_up, tmp_path_factory):
     study = made_up.study
     made_up.trained(study.run("no-pm"), loss=float("inf"))
     for k in variants.TABLE_IV:
-        made_up.scored(study.at_length(k), 35)
+        made_up.scored("deats", 35, f"k{k}")
     for k in variants.TABLE_VI:
-        made_up.scored(study.at_length(k, "no-coverage"), 30)
-    for name in variants.TABLE_V[1:]:
-        made_up.scored(study.on_test(name), 34, empty=0.5 * (name == "no-all"))
+        made_up.scored("no-coverage", 30, f"k{k}")
+    for name in ("no-ram", "no-dem", "no-dem-ram", "no-pm", "no-pm-ram", "no-all"):
+        made_up.scored(name, 34, empty=0.5 * (name == "no-all"))
     for name, level in {"lead": 30, "nn-se": 32, "uni-aes": 31, "bi-aes": 34}.items():
-        made_up.scored(study.on_aes_test(name), level)
+        made_up.scored(name, level, "aes")
     made_up.probed(np.random.default_rng(0).random((3, 60)))
-    plan.plan(study, ["aes"])[0].perform(0)
-    report.write(made_up.results(), study.out, study.out)
-    report.write_examples(made_up.results(), study)
+    made_up.scored("lead", 36, tokens=150)
+    for name in ("deats", "no-coverage"):
+        made_up.told(name)
+    work.make_unit(study, plan.jobs(study, ["aes"])[0], math.inf)
+    made_up.checkpoint(study.run("constant-alpha"), step=250)
+    pages.write(made_up.recipes(), study.out, study.out)
     return study.out
 
 
@@ -65,20 +67,43 @@ def test_what_diverged_is_empty_or_was_not_run_has_no_figure(out):
     assert "flagged: its validation loss diverged, to inf" in page and "no --duc was given" in page
 
 
-@pytest.mark.parametrize("empty", [0, 0.9])
-def test_a_paper_preset_that_writes_no_words_yet_has_its_score_in_a_note(made_up, empty):
-    study = made_up.study
-    made_up.scored(DecodingJob(study.run("paper-preset"), study.sample), 12, empty=empty)
-    recipes = training.section(made_up.results()).exhibits[1]
-    assert (recipes.rows[-1][2].value is None) == bool(empty)
-    assert recipes.notes[-1].endswith("it scores 12.00 / 12.00 / 12.00.") == bool(empty)
+def test_every_table_of_scores_has_the_recipe_and_the_length(out):
+    for path in out.glob("tables/*.csv"):
+        header = path.read_text("utf-8").partition("\n")[0]
+        assert "ROUGE" not in header or "Tokens" in header, path.name
+        assert "ROUGE" not in header or "Recipe" in header or "Story" in header, path.name
+    assert table(out, "table-I")["LEAD-3"]["Tokens"] == "150"
 
 
-def test_a_length_is_not_held_to_100_as_a_percentage_is(made_up):
-    made_up.scored(made_up.study.at_length(20), 35, tokens=150)
-    _, by_length, by_variant = repetition.section(made_up.results()).exhibits
-    for row in by_length.rows[variants.TABLE_IV.index(20)], by_variant.rows[0]:
-        assert row[-1].value == Interval(150, 150, 150)
+def test_table_i_is_also_given_by_publisher(out):
+    with (out / "tables" / "publishers.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["Method"] == "DEATS"]
+    scores = {row["Publisher"]: float(row["ROUGE-1"]) for row in rows}
+    assert scores.keys() == {"cnn", "dm"} and np.mean([*scores.values()]) == pytest.approx(35, 0.01)
+    assert scores["cnn"] > scores["dm"] + 0.5  # rows of odd numbers are made one point easier
+
+
+def test_the_stories_are_scored_against_their_own_references(out):
+    with (out / "tables" / "table-III.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row[""] == "K = 10"]
+    assert [(row["ROUGE-1"], row["Tokens"]) for row in rows] == [
+        ("100", "4"),
+        ("80", "3"),
+        ("0", "0"),
+    ]
+
+
+def test_two_recipes_share_a_report_and_no_difference_crosses_them(making_up, tmp_path):
+    paper, tuned = making_up(tmp_path / "paper", preset="paper"), making_up(tmp_path / "tuned")
+    paper.scored("deats", 30)
+    for variant, level in {"deats": 40, "no-pm": 37}.items():
+        tuned.scored(variant, level)
+    pages.write(tuned.recipes(paper), tmp_path, tmp_path)
+    assert table(tmp_path, "table-I")["DEATS"]["Recipe"] == "paper"
+    row = table(tmp_path, "table-V")["DEATS w/o PM"]
+    assert (row["Recipe"], float(row["Less DEATS"])) == ("tuned", pytest.approx(-3, abs=0.01))
+    lines = (tmp_path / "results" / "variants.csv").read_text().splitlines()[1:]
+    assert [line.split(",")[0] for line in lines] == ["deats", "tuned-deats", "tuned-no-pm"]
 
 
 def test_samples_of_100_swing_as_their_standard_error_says(out):
@@ -101,13 +126,12 @@ def test_equal_scores_get_no_mark():
     assert aes_tables.significance(scores, [scores], "▲▼") == ["", ""]
 
 
-def test_the_pages_stand_alone_and_only_the_examples_show_an_article_as_text(out):
-    for name, images in {"report.html": 4, "examples.html": 1}.items():
-        page = BeautifulSoup((out / name).read_bytes(), "html.parser")
-        assert not page.select("script, link")
-        assert ("<script>alert(1)</script> costs" in page.text) == (name == "examples.html")
-        assert [image["src"][:15] for image in page.select("img")] == ["data:image/png;"] * images
+def test_the_page_stands_alone_and_draws_unfinished_runs_too(out):
+    page = BeautifulSoup((out / "report.html").read_bytes(), "html.parser")
+    assert not page.select("script, link, b") and "<b>Nobody</b>" in page.text
+    assert [image["src"][:15] for image in page.select("img")] == ["data:image/png;"] * 5
     assert len(list(out.glob("figures/*.png"))) == len(list(out.glob("figures/*.pdf"))) == 5
+    assert (out / "figures" / "unfinished.png").exists()
 
 
 def test_the_results_pages_and_the_units_have_no_article_and_no_local_path(out):
@@ -116,7 +140,7 @@ def test_the_results_pages_and_the_units_have_no_article_and_no_local_path(out):
     assert not any(words in text + stored for words in ("alert", "=1+1", str(out.parent)))
     page = BeautifulSoup(MarkdownIt("gfm-like", {"linkify": False}).render(text), "html.parser")
     shown = {out / image["src"] for image in page.select("img")}
-    assert shown == set(out.glob("results/*.png")) and out / "results" / "figure-3.png" not in shown
+    assert shown == set(out.glob("results/*.png"))
     assert len(page.select("table")) >= 20
 
 
@@ -127,6 +151,7 @@ def test_variants_csv_has_a_row_for_each_run(out):
     assert (deats["seed"], deats["steps"], deats["optimizer"]) == ("0", "500", "adam")
     assert (deats["repeated_trigrams"], deats["unk"]) == ("5.00", "0.00")
     assert deats["rouge1"] == f"{float(table(out, 'table-I')['DEATS']['ROUGE-1']):.2f}"
+    assert (deats["recipe"], deats["tokens"]) == ("tuned", "40.0")
     assert rows["no-pm"]["rouge1"] == "" and len(rows) == 11
 
 
@@ -143,25 +168,33 @@ def test_markup_in_a_cell_stays_text():
 
 
 def test_a_reproduction_of_version_1_is_read_and_not_redone(tmp_path):
-    out = shutil.copytree(STORED / "reproduction", tmp_path / "moved")
-    study = Study(out=out, corpus=Corpus(STORED / "corpus"), preset="tiny")
-    results = Results(study.design, units.merge(packing.pack(study)))
-    assert not plan.plan(study, ["fig3"])
-    assert not any(
-        "LEAD" in task.name or "count" in task.name for task in plan.plan(study, ["aes"])
-    )
+    out = shutil.copytree(STORED / "1" / "reproduction", tmp_path / "moved")
+    study = Study(out=out, corpus=Corpus(STORED / "1" / "corpus"), preset="tiny", seeds=1)
+    recipes = Recipes(units.merge(packing.pack(study)), study.design)
+    left = {job.system.name: {x.key for x in job.left} for job in plan.jobs(study)}
+    assert not left["lead"] and "probe" not in left["deats-seed0"]
     assert (study.settings.secondary_into, study.settings.decay_from) == ("input", 0)
-    assert "Zoë won the cup." in DecodingJob(study.lead, study.test).texts()[0]
-    lead = deats_tables.section(results).exhibits[0].rows[0]
-    assert (lead[0], lead[1].ours) == ("LEAD-3", "66.67")
-    assert aes_tables.section(results).exhibits[0].rows[0][1].ours == "4"
-    assert results.of("deats", "probe")["alpha"][0, 0, 1, :2].tolist() == [0.25, 0.75]
-    assert "66.67" in report.write(results, out, out).read_text("utf-8")
+    assert recipes[0].of("deats", "probe")["mean"][0, 0, 1] == pytest.approx(0.5)
+    pages.write(recipes, out, out)
+    assert table(out, "table-I")["LEAD-3"]["ROUGE-1"] == "66.67"
+    assert table(out, "aes-table-1")["Documents"]["Train"] == "4"
+
+
+def test_a_reproduction_of_version_2_keeps_its_units_and_those_of_retired_variants(cli, tmp_path):
+    out = shutil.copytree(STORED / "2" / "reproduction", tmp_path / "moved")
+    stored = (out / "results" / "variants.csv").read_text().splitlines()
+    flags = [f"--data={STORED / '1' / 'corpus'}", "--preset=tiny", "--steps=8", "--report_only"]
+    merging = [f"--merge={STORED / '2'}", f"--out={tmp_path / 'merged'}"]
+    assert cli("reproduce", *flags, f"--out={out}")[0] == cli("reproduce", *merging)[0] == 0
+    assert [line.split(",")[0] for line in stored[1:]] == ["deats", "pilot-state"]
+    for folder in (out, tmp_path / "merged"):
+        lines = (folder / "results" / "variants.csv").read_text().splitlines()
+        assert [line.rsplit(",", 2)[0] for line in lines] == stored
 
 
 def test_on_another_corpus_a_quoted_figure_names_its_own(tmp_path):
-    study = Study(out=tmp_path, corpus=Corpus(STORED / "corpus"), preset="tiny")
-    report.write(Results(study.design, {}), tmp_path, tmp_path)
+    study = Study(out=tmp_path, corpus=Corpus(STORED / "1" / "corpus"), preset="tiny")
+    pages.write(Recipes({}, study.design), tmp_path, tmp_path)
     text = (tmp_path / "results.md").read_text("utf-8")
     for quoted in ("CNN/Daily Mail: 40.85", "DUC 2004: 29.91", "CNN: 47.83"):
         assert f"quoted for {quoted}" in text

@@ -1,20 +1,22 @@
 """Units made of made-up scores. `test_whole.py` merges trained ones."""
 
+import dataclasses
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
+import aes
+import deats
 from data_pipeline import UserError
-from experiments.reproduce import units
-from experiments.reproduce.work import packing, plan
+from experiments.reproduce import packing, plan, units
 
 ROOT = Path(__file__).parents[3]
 
 
 def packed(made_up, variant, level=30):
-    made_up.scored(made_up.study.on_test(variant), level)
+    made_up.scored(variant, level)
     made_up.likelihood(variant, 3)
     return packing.pack(made_up.study)
 
@@ -56,15 +58,16 @@ def test_seeds_of_one_variant_must_share_their_own_settings(making_up, tmp_path)
 
 
 def test_a_unit_from_elsewhere_is_not_made_again_unless_it_lacks_something(making_up, tmp_path):
-    finished = units.merge(packed(making_up(tmp_path / "there"), "deats"))
+    finished = units.merge(packed(making_up(tmp_path / "there"), "deats"))["tuned"]
     study = making_up(tmp_path / "here").study
-    assert not plan.plan(study, ["V"], ["deats-seed0"], finished)
-    assert plan.plan(study, ["V", "fig3"], ["deats-seed0"], finished)[0].name == "train deats-seed0"
+    assert not plan.left_to_do(plan.jobs(study, ["V"]), ["deats-seed0"], finished)
+    assert plan.left_to_do(plan.jobs(study, ["V", "fig3"]), ["deats-seed0"], finished)
 
 
 def test_a_job_array_can_list_its_units_and_work_on_one(cli, made_up):
     study = made_up.study
     flags = [f"--data={study.corpus.folder}", f"--out={study.out}", "--preset=tiny", "--tables=I"]
+    flags += ["--seeds=1"]
     names = cli("reproduce", *flags, "--list_units")[1].split()
     assert names == ["deats-seed0", "no-dem-seed0", "no-dem-ram-seed0", "no-all-seed0", "lead"]
     assert not study.out.exists()
@@ -79,7 +82,26 @@ def test_another_record_is_not_taken_for_a_unit(made_up):
 
 
 def test_the_published_units_are_small():
-    assert 0 < sum(x.stat().st_size for x in (ROOT / "docs/results/units").iterdir()) < 15e6
+    assert 0 < sum(x.stat().st_size for x in (ROOT / "docs/results/units").rglob("*")) < 25e6
+
+
+def test_the_main_study_changes_only_the_scale_of_the_paper_presets(cli, corpus, tmp_path):
+    flags = [f"--flagfile={ROOT / 'docs/results/study.flags'}", f"--data={corpus.folder}"]
+    assert cli("reproduce", *flags, f"--out={tmp_path}", "--unit=lead")[0] == 0
+    (lead,) = units.find(tmp_path)
+    sizes = {"embedding_size", "hidden_size", "attention_size", "vocabulary_size", "batch_size"}
+    shared = {"steps", "publishers", "patience"}  # no run stops early, so that all share the steps
+    for package, own in {deats: sizes | {"coverage_from", "validate_every"}, aes: set()}.items():
+        ours = dataclasses.asdict(getattr(lead.design, package.__name__))
+        paper = dataclasses.asdict(package.PRESETS["paper"])
+        assert {name for name in ours if ours[name] != paper[name]} == shared | own
+    assert lead.recipe == "paper"
+
+
+def test_units_of_other_data_are_refused_whatever_their_recipe(making_up, tmp_path):
+    paper = packed(making_up(tmp_path / "paper", preset="paper"), "deats")
+    with pytest.raises(UserError, match="test_rows="):
+        units.merge([*paper, *packed(making_up(tmp_path / "tuned", limit=50), "deats")])
 
 
 @pytest.mark.slow

@@ -3,8 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from experiments.reproduce.report import claims
-from experiments.reproduce.report.sections import findings
+from experiments.reproduce.report import claims, pages
 from experiments.reproduce.report.verdicts import (
     CONTRADICTED,
     NO_EFFECT,
@@ -19,11 +18,11 @@ from experiments.scoring.estimates import intervals, levels
 
 def verdict(made_up, words):
     (claim,) = (each for each in claims.CLAIMS if words in each.text)
-    return claims.finding(claim, made_up.results()).verdict
+    return claims.findings(claim, made_up.recipes())[0].verdict
 
 
 def says(made_up, words):
-    return any(words in sentence for sentence in findings.section(made_up.results(), [])[1])
+    return words in pages.Report(made_up.recipes()).render("findings.md")
 
 
 def controls(made_up, oracle=2.8, lookup=0.9):
@@ -37,13 +36,13 @@ def controls(made_up, oracle=2.8, lookup=0.9):
 def with_and_without(made_up, *seeds):
     for seed, pair in enumerate(seeds):
         for variant, level in zip(("deats", "no-dem"), pair, strict=True):
-            made_up.scored(made_up.study.on_test(variant, seed), level)
+            made_up.scored(variant, level, seed=seed)
     return verdict(made_up, "Dual encoding")
 
 
 def test_a_claim_without_its_runs_has_no_verdict(made_up):
-    assert {each.verdict.word for each in claims.findings(made_up.results())} == {"not run"}
-    made_up.scored(made_up.study.on_test("deats"), 40)
+    assert {verdict(made_up, claim.text).word for claim in claims.CLAIMS} == {"not run"}
+    made_up.scored("deats", 40)
     assert verdict(made_up, "Dual encoding") == ("not run", "no-dem is not trained yet")
 
 
@@ -73,30 +72,49 @@ def test_a_negative_result_counts_only_if_the_controls_succeed(made_up):
 
 def test_a_variant_with_one_seed_borrows_the_spread_and_none_may_write_much_unk(made_up):
     with_and_without(made_up, (35, 34), (35.1, 34.1))
-    made_up.scored(made_up.study.on_test("no-ram"), 31)
-    made_up.scored(made_up.study.on_test("no-pm"), 33, unknown=4)
+    made_up.scored("no-ram", 31)
+    made_up.scored("no-pm", 33, unknown=4)
     assert verdict(made_up, "RAM").word == SUPPORTED
-    made_up.scored(made_up.study.on_test("no-pm"), 20)
+    made_up.scored("no-pm", 20)
     assert verdict(made_up, "RAM").word == CONTRADICTED
-    made_up.scored(made_up.study.on_test("no-pm"), 20, unknown=6)
+    made_up.scored("no-pm", 20, unknown=6)
     assert verdict(made_up, "RAM") == (NOT_TESTABLE, "15% of what DEATS w/o PM writes is UNK")
-    assert says(made_up, "the pointer by -15.0") and says(made_up, "15% of what the model writes")
+    assert says(made_up, "the pointer changes mean ROUGE by -15.0") and says(made_up, NOT_TESTABLE)
 
 
-@pytest.mark.parametrize("size", [None, 50_000])
-def test_the_findings_say_when_the_pointer_is_not_the_only_difference(making_up, tmp_path, size):
-    made_up = making_up(tmp_path, no_pointer_vocabulary_size=size)
-    for variant in ("deats", "no-ram", "no-pm"):
-        made_up.scored(made_up.study.on_test(variant), 30)
-    assert says(made_up, "removing the pointer")
-    assert says(made_up, "without the pointer know 50,000 words") == bool(size)
+def test_the_pointer_is_judged_against_deats_with_the_same_vocabulary(making_up, tmp_path):
+    made_up = making_up(tmp_path, seeds=2, no_pointer_vocabulary_size=900)
+    with_and_without(made_up, (35, 34), (35.1, 34.1))
+    made_up.scored("no-ram", 31)
+    made_up.scored("no-pm", 33)
+    assert verdict(made_up, "RAM").word == SUPPORTED
+    made_up.scored("large-vocabulary", 39)
+    assert verdict(made_up, "RAM").word == CONTRADICTED
+    assert says(made_up, "the pointer changes mean ROUGE by -6.0")
 
 
-def test_the_findings_set_learned_importance_beside_a_constant_one(made_up):
-    made_up.likelihood("deats", 3)
-    assert not says(made_up, "constant α")
-    made_up.likelihood("constant-alpha", 3.25)
-    assert says(made_up, "Learning α changes the loss by -0.250")
+def test_each_recipe_has_its_own_verdict_and_only_the_controls_are_shared(making_up, tmp_path):
+    paper = making_up(tmp_path / "paper", seeds=2, preset="paper", changes={"hidden_size": 9})
+    tuned = making_up(tmp_path / "tuned", seeds=2)
+    paper.scored("deats", 30)
+    with_and_without(tuned, (41, 40), (41.1, 40.1))
+
+    def found():
+        findings = claims.findings(claims.CLAIMS[0], paper.recipes(tuned))
+        return {each.recipe: each.verdict.word for each in findings}
+
+    assert found() == {"tuned": SUPPORTED}
+    with_and_without(paper, (30, 30), (30.1, 30.1))
+    assert found() == {"paper": UNRESOLVED, "tuned": SUPPORTED}
+    controls(tuned)
+    assert found() == {"paper": NO_EFFECT, "tuned": SUPPORTED}
+
+
+@pytest.mark.parametrize(("lead", "words"), [(40, "and every variant"), (33, "not every variant")])
+def test_the_findings_say_whether_lead_is_ahead(made_up, lead, words):
+    for variant, level in {"deats": 30, "no-dem": 35, "lead": lead}.items():
+        made_up.scored(variant, level)
+    assert says(made_up, words)
 
 
 def test_the_findings_say_when_an_interval_leaves_out_the_seeds(made_up):
@@ -107,7 +125,7 @@ def test_the_findings_say_when_an_interval_leaves_out_the_seeds(made_up):
 
 
 def test_a_diverged_run_gives_no_verdict(made_up):
-    made_up.scored(made_up.study.on_test("deats"), 40)
+    made_up.scored("deats", 40)
     made_up.trained(made_up.study.run("no-dem"), loss=math.nan)
     assert verdict(made_up, "Dual encoding").word == "flagged"
 
@@ -122,15 +140,15 @@ def test_claims_about_k_and_alpha_need_a_live_encoder(made_up, reliance, word):
     for seed in (0, 1):
         for k in TABLE_IV:
             level = 35 if 20 <= k <= 40 else 32
-            made_up.scored(made_up.study.at_length(k, seed=seed), level, precision=40 - k / 10)
+            made_up.scored("deats", level, f"k{k}", seed, precision=40 - k / 10)
         for k in TABLE_VI:
-            made_up.scored(made_up.study.at_length(k, "no-coverage", seed), 30, repeated=k)
+            made_up.scored("no-coverage", 30, f"k{k}", seed, repeated=k)
         for variant in ("deats", "no-coverage"):
             made_up.likelihood(variant, 3, reliance, seed)
         made_up.probed([[0.9, 0.1], [0.1, 0.9]], seed)
-    assert [each.verdict.word for each in claims.findings(made_up.results())[2:6]] == [word] * 4
-    assert says(made_up, "40 tokens at K = 10 and 40 at K = 100")
-    assert says(made_up, "not due to rereading") == (word == NOT_TESTABLE)
+    assert [verdict(made_up, claim.text).word for claim in claims.CLAIMS[2:6]] == [word] * 4
+    made_up.scored("no-dem", 35)
+    assert says(made_up, "does not learn to use") == (word == NOT_TESTABLE)
 
 
 def test_turning_every_word_down_moves_no_weight(made_up):
@@ -144,8 +162,8 @@ def test_turning_every_word_down_moves_no_weight(made_up):
 @pytest.mark.parametrize(("f1", "word"), [(32, SUPPORTED), (28, UNRESOLVED)])
 def test_recall_bought_with_f1_is_no_win(made_up, rival, f1, word):
     for seed in (0, 1):
-        made_up.scored(made_up.study.on_aes_test(rival, seed), 30, recall=40)
-        made_up.scored(made_up.study.on_aes_test("bi-aes", seed), f1, recall=44)
+        made_up.scored(rival, 30, "aes", seed, recall=40)
+        made_up.scored("bi-aes", f1, "aes", seed, recall=44)
     assert verdict(made_up, f"beats {rival.upper()}").word == word
 
 

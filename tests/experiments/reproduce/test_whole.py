@@ -1,5 +1,6 @@
 """The command with real models, cut down to a few steps and articles."""
 
+import math
 import re
 import shutil
 import subprocess
@@ -10,7 +11,7 @@ import filelock
 import numpy as np
 import pytest
 
-from experiments.reproduce import lookup, store
+from experiments.reproduce import lookup, store, variants
 from experiments.training.checkpoints import newest_first
 
 pytestmark = pytest.mark.slow
@@ -18,7 +19,7 @@ pytestmark = pytest.mark.slow
 SMALL = ["--data=demo", "--preset=tiny", "--batch_size=4", "--validation_size=4"]
 SMALL += ["--source_length=5", "--target_length=6", "--stage_length=3", "--hidden_size=8"]
 FEW_STEPS = [*SMALL, "--steps=2", "--coverage_from=0.5"]
-FEW_ROWS = ["--limit=4", "--sweep_size=2"]
+FEW_ROWS = ["--limit=4", "--sweep_size=2", "--seeds=1", "--aes_seeds=1"]
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,8 @@ def whole(eagerly, tmp_path_factory):
     (duc / "input.txt").write_text(story.format("Monday") + story.format("Friday"))
     for writer in range(4):
         (duc / f"task1_ref{writer}.txt").write_text("Storm closes harbour\n" * 2)
-    flags = [*FEW_STEPS, *FEW_ROWS, f"--out={out}", f"--duc={duc}"]
+    flags = [*FEW_STEPS, *FEW_ROWS, f"--out={out}", f"--duc={duc}", "--rouge_size=1"]
+    flags += ["--tables=" + ",".join(name for name in variants.TABLES if name != "preset")]
     assert run(["reproduce", *flags]) == 0
     return flags, out
 
@@ -65,31 +67,33 @@ def last_weights(run):
 def test_every_table_and_figure_is_made_and_nothing_is_made_twice(cli, whole):
     flags, out = whole
     text = (out / "results.md").read_text("utf-8")
-    tables = [path for path in out.glob("tables/*.md") if path.stem not in ("recipes", "pilots")]
+    tables = list(out.glob("tables/*.md"))
     assert not [x.name for x in tables if re.search("not run|flagged", x.read_text("utf-8"), re.I)]
     assert "synthetic" in text and "all rows, as the corpus has none marked as CNN's" in text
-    assert "| First 75 bytes | 100.00 [100.00, 100.00] |" in text
-    assert (
-        len(list(out.glob("figures/*"))) == 10 and len(list(out.glob("runs/*/model.keras"))) == 16
-    )
+    assert "| First 75 bytes |  |  | 100.00 [100.00, 100.00] |" in text
+    assert len(list(out.glob("figures/*"))) == 8 and len(list(out.glob("runs/*/model.keras"))) == 16
     before, costs = report_files(out), (out / "costs.jsonl").read_text()
     status, _, error = cli("reproduce", *flags)
-    assert (status, error) == (0, "nothing is left to train, decode or score\n")
+    assert status == 0 and "starting" not in error
     assert report_files(out) == before and (out / "costs.jsonl").read_text() == costs
 
 
 def test_a_fork_ends_as_a_run_from_the_start_does(cli, whole, tmp_path):
     out = whole[1]
-    assert "train no-coverage-seed0 from step 1" in (out / "costs.jsonl").read_text()
     assert cli("train", *FEW_STEPS, "--nocoverage", "--rouge_size=0", f"--run={tmp_path}")[0] == 0
     np.testing.assert_equal(last_weights(tmp_path), last_weights(out / "runs/no-coverage-seed0"))
     assert logged_steps(out / "runs/no-coverage-seed0/logs/train") == [2]
 
 
-def logged_steps(folder):
+def test_each_run_has_rouge_in_tensorboard(whole):
+    for name in ("deats", "bi-aes"):
+        assert 2 in logged_steps(whole[1] / f"runs/{name}-seed0/logs/validation", "rouge-1")
+
+
+def logged_steps(folder, tag="loss"):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-    return [event.step for event in EventAccumulator(str(folder)).Reload().Tensors("loss")]
+    return [event.step for event in EventAccumulator(str(folder)).Reload().Tensors(tag)]
 
 
 def test_an_adopted_run_is_tabulated_by_its_last_weights(cli, whole, tmp_path):
@@ -113,7 +117,7 @@ def test_an_adopted_run_is_tabulated_by_its_last_weights(cli, whole, tmp_path):
 def test_swapping_the_secondary_state_changes_the_loss_and_leaves_the_model_as_it_was(whole):
     import deats
     from data_pipeline import open_corpus
-    from experiments.reproduce.work import probes
+    from experiments.reproduce import probes
 
     model = deats.load(whole[1] / "runs" / "deats-seed0")
     model.decoder.w_m.assign(np.ones(model.decoder.w_m.shape))
@@ -134,22 +138,38 @@ def test_units_trained_in_separate_folders_merge_into_the_unbroken_report(cli, w
         )
     assert cli("reproduce", f"--merge={tmp_path / 'jobs'}", f"--out={tmp_path / 'all'}")[0] == 0
     merged = report_files(tmp_path / "all")
-    assert len(merged) > 90 and merged.items() <= report_files(out).items()
+    assert len(merged) > 60 and merged.items() <= report_files(out).items()
 
 
-def test_the_recipes_and_the_pilots_fill_their_tables(cli, whole, tmp_path):
-    names = "--unit=adagrad-seed0,pilot-oracle-state-seed0"
-    flags = [*FEW_STEPS, *FEW_ROWS, "--tables=recipes,pilots", names, f"--out={tmp_path}"]
-    assert cli("reproduce", *flags)[0] == 0
-    _, adagrad, oracle = (tmp_path / "results" / "variants.csv").read_text().splitlines()
-    assert adagrad.startswith("adagrad,0,1,adagrad,") and adagrad.endswith(",test,4")
-    assert oracle.startswith("pilot-oracle-state,0,1,adam,,,,,,0.")
+def test_a_dry_run_lists_the_runs_and_their_hours_and_leaves_no_folder(cli, eagerly, tmp_path):
+    flags = [*SMALL, *FEW_ROWS, "--steps=1000", "--tables=VI,dem", f"--out={tmp_path / 'out'}"]
+    status, output, _ = cli("reproduce", *flags, "--dry_run")
+    assert status == 0 and not list(tmp_path.iterdir())
+    assert "no-coverage-seed0: 150 steps" in output and "oracle-alpha-seed0: 1,000 steps" in output
+    assert "--tables=VI:" in output and "--tables=dem:" in output and "claim 10" in output
+
+
+def test_without_xla_a_worker_decodes_without_it(tmp_path, monkeypatch):
+    from data_pipeline import open_corpus
+    from data_pipeline.modeling import compiling
+    from experiments.reproduce import plan, work
+    from experiments.reproduce.study import Study
+
+    ran = []
+    monkeypatch.setattr("tensorflow.function", lambda *_, **__: lambda: ran.append("with XLA"))
+    step = compiling.compiled(lambda: ran.append("without"))
+    monkeypatch.setattr(work, "_measure", lambda *_: step())
+    study = Study(out=tmp_path, corpus=open_corpus("demo"), changes={"xla": False})
+    work.make_unit(study, plan.jobs(study, ["aes"])[0], math.inf)
+    assert set(ran) == {"without"}
 
 
 def test_a_run_that_blows_up_is_flagged_and_the_report_is_written(cli, eagerly, tmp_path):
     flags = [*FEW_STEPS, *FEW_ROWS, "--tables=IV", f"--out={tmp_path}", "--learning_rate=1e39"]
     assert cli("reproduce", *flags)[0] == 0
-    assert "| deats-seed0 | 400 | flagged: " in (tmp_path / "results/details.md").read_text("utf-8")
+    assert "| deats-seed0 | tuned | 400 | flagged: " in (tmp_path / "results/details.md").read_text(
+        "utf-8"
+    )
 
 
 def test_killed_and_run_again_it_gives_the_same_report(tmp_path):

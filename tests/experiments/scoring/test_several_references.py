@@ -70,7 +70,7 @@ def test_several_columns_are_several_references(tmp_path):
 
 
 def test_a_score_of_the_few_letters_that_rouge_keeps_comes_with_a_warning():
-    with pytest.warns(InputWarning, match="dropped most letters") as told:
+    with pytest.warns(InputWarning, match="a-z") as told:
         score_all(
             [["2024年旧桥关闭"], ["Zoë's café"]], [[["2024年医院开业"]], [["café"]]], notes={}
         )

@@ -112,7 +112,7 @@ def test_a_signal_saves_the_step_in_hand_and_no_more(
     monkeypatch.setattr(Updater, "step", step)
     with pytest.raises(KeyboardInterrupt):
         train(toy(), CORPUS, tmp_path)
-    assert "paused at step 7: run the same command again" in capsys.readouterr().err
+    assert "paused at step 7:" in capsys.readouterr().err
     assert last_checkpoint(tmp_path)[0]["step"] == 7 and not events(tmp_path, "validation")
     assert_resumes(tmp_path, unbroken)
 
@@ -136,7 +136,7 @@ def test_a_signal_does_not_wait_for_a_validation_even_the_last_of_a_phase(
 
 @pytest.mark.parametrize(
     ("room", "until", "named"),
-    [(100, 2, "config.json"), (600, 8, "logs/train"), (4000, 4, "model.keras")],
+    [(100, 2, "config.json"), (700, 8, "logs"), (4000, 4, "model.keras")],
 )
 def test_a_full_disk_is_named_and_the_run_goes_on_later(
     tmp_path, unbroken, capsys, room, until, named
@@ -148,6 +148,11 @@ def test_a_full_disk_is_named_and_the_run_goes_on_later(
     assert last_checkpoint(tmp_path)[0]["step"] == until
     assert keras.saving.load_model(tmp_path / "model.keras").built
     assert_resumes(tmp_path, unbroken)
+
+
+def test_a_curve_that_fills_the_disk_is_named(tmp_path):
+    with pytest.raises(UserError, match=str(tmp_path / "logs" / "train")), disk_full_at(1200):
+        train(toy(steps=1000), CORPUS, tmp_path)
 
 
 @pytest.mark.slow

@@ -17,7 +17,7 @@ from data_pipeline import UserError
 from experiments import cli
 from experiments.commands.flags import data_flags
 
-def corpus(values):
+def corpus(*_):
     import tensorflow as tf
     from experiments.training import devices
 
@@ -84,12 +84,19 @@ def compile_what_xla_lacks(_):
     tf.function(tf.strings.lower, jit_compile=True, autograph=False)(tf.constant("A"))
 
 
+def find_no_kernel(_):
+    import tensorflow as tf
+
+    raise tf.errors.InternalError(None, None, "No candidates could be compiled.")
+
+
 @pytest.mark.parametrize(
     ("name", "run", "flag"),
     [
         ("train", exhaust_memory, "memory: lower --batch_size"),
         ("summarize", exhaust_memory, "memory: lower --beam_size"),
         ("evaluate", compile_what_xla_lacks, "add --xla=false"),
+        ("train", find_no_kernel, "--xla=false: No candidates"),
     ],
 )
 def test_a_devices_failure_is_one_line_that_names_a_flag(cli, monkeypatch, name, run, flag):

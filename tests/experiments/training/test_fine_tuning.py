@@ -58,7 +58,7 @@ def test_an_extractor_takes_new_words_too():
 
 @pytest.mark.parametrize("change", [{"attention_size": 2}, {"vocabulary_size": 9}])
 def test_a_refusal_names_the_one_setting_at_fault(trained, change):
-    with pytest.raises(UserError, match=f"^`{min(change)}` is") as refusal:
+    with pytest.raises(UserError, match=f"`{min(change)}=") as refusal:
         from_trained(trained, {"learning_rate": 0.5, **change}, open_corpus("demo"))
     assert "learning_rate" not in str(refusal.value)
 
@@ -82,6 +82,6 @@ def test_a_model_with_ones_own_layer_needs_import_and_says_so(tmp_path):
             [*command, *flags, "-"], input="It rained.", capture_output=True, text=True
         )
 
-    assert "'mine>Mine', which is not registered" in (error := summarize().stderr)
+    assert "'mine>Mine'" in (error := summarize().stderr)
     assert "--import=my_layers.py" in error
     assert summarize(f"--import={tmp_path}/my_layers.py").stdout == "It rained.\n"

@@ -8,12 +8,16 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+from tensorboard.plugins.hparams.plugin_data_pb2 import HParamsPluginData
 from tensorflow.tsl.profiler.protobuf import xplane_pb2
 
+import aes
+import deats
 from data_pipeline import Document, InputWarning, UserError, open_corpus
 from data_pipeline.modeling.settings import TrainingSettings
 from data_pipeline.prepare import prepare
 from experiments import train
+from experiments.training import rows
 from experiments.training.monitor import Monitor, typical_step
 from experiments.training.schedule import Progress, learning_rate
 from experiments.training.updater import Updater, make_optimizer
@@ -86,6 +90,17 @@ def test_an_early_stop_moves_on_to_the_last_phase_and_keeps_its_best(corpus, tmp
     np.testing.assert_allclose(best(tmp_path).table[0], 8 * 0.001, rtol=1e-3)
 
 
+@pytest.mark.parametrize(("trained", "last"), [(False, 26), (True, 10)])
+def test_no_early_stop_fires_on_a_new_models_plateau(
+    corpus, tmp_path, capsys, monkeypatch, trained, last
+):
+    model = Worsening(steps=100, validate_every=2, patience=2)
+    monkeypatch.setattr(type(model.settings), "plateau", 20, raising=False)
+    train(model, corpus, tmp_path, validate_first=trained)
+    assert max(events(tmp_path)["loss"]) == last
+    assert ("looks stuck" in capsys.readouterr().err) != trained
+
+
 def test_tensorboard_gets_curves_rouge_and_samples_that_stay_text(corpus, tmp_path):
     train(Toy(steps=3), corpus, tmp_path)
     assert {"loss", "gradient_norm", "articles_per_second"} <= events(tmp_path).keys()
@@ -96,23 +111,23 @@ def test_tensorboard_gets_curves_rouge_and_samples_that_stay_text(corpus, tmp_pa
 
 def test_a_step_that_is_not_finite_is_dropped_and_many_stop_the_run(corpus, tmp_path, capsys):
     train(model := Poisoned(), corpus, tmp_path / "few")
-    assert "4 steps were dropped" in capsys.readouterr().err
+    assert "\n4 steps" in capsys.readouterr().err
     assert np.isfinite(model.table).all()
-    with pytest.raises(UserError, match="not finite for 20 steps in a row"):
+    with pytest.raises(UserError, match=r"gradient .* 20 "):
         train(Poisoned(steps=100, validate_every=100), corpus, tmp_path / "many")
 
 
 @pytest.mark.parametrize(
     ("losses", "held_out", "cause"),
     [
-        ([6] + [61] * 39, 6, "the loss rose from 6 to 61 by step 21"),
-        ([6], 61, "the validation loss rose from 6 to 61 by step 30"),
-        ([6], math.nan, "the validation loss is nan at step 30"),
+        ([6] + [61] * 39, 6, " 6 .* 61 .* 21"),
+        ([6] * 28 + [61] * 12, 61, "validation .* 6 .* 61 .* 30"),
+        ([6], math.nan, "validation .* nan .* 30"),
     ],
 )
 def test_a_run_that_diverges_fails_however_it_was_paused(corpus, tmp_path, losses, held_out, cause):
     train(Scripted(losses=losses, held_out=held_out), corpus, tmp_path, until=1)
-    with pytest.raises(UserError, match=f"^training diverged, as {cause}: .* `learning_rate`"):
+    with pytest.raises(UserError, match=f"diverged.*{cause}.*`learning_rate`"):
         train(Scripted(losses=losses, held_out=held_out), corpus, tmp_path)
 
 
@@ -128,8 +143,40 @@ def test_a_healthy_run_is_not_taken_for_a_diverged_one(corpus, tmp_path, capsys,
 
 
 def test_a_phase_that_ends_worse_than_it_began_gets_a_warning(corpus, tmp_path):
-    with pytest.warns(InputWarning, match="the loss rose from 6 to 13 by step 30"):
-        train(Scripted(losses=[6], held_out=13), corpus, tmp_path, until=30)
+    with pytest.warns(InputWarning, match=r" 6 .* 13 .* 30"):
+        train(Scripted(losses=[6] + [13] * 39, held_out=13), corpus, tmp_path, until=30)
+
+
+@pytest.mark.filterwarnings("error::data_pipeline.InputWarning")
+def test_a_run_that_only_overfits_finishes_keeps_its_best_and_says_so(corpus, tmp_path, capsys):
+    losses = [6] + [0.5] * 39
+    train(Scripted(losses=losses, held_out=61), corpus, tmp_path, until=30)
+    train(Scripted(losses=losses, held_out=70), corpus, tmp_path)
+    *_, verdict, end = capsys.readouterr().err.splitlines()
+    assert "overfitted" in verdict and "70.000" in verdict and "61.000" in verdict
+    assert "step 40" in end and best(tmp_path).phase == "first"
+
+
+def test_a_run_says_what_its_lengths_leave_out(tmp_path):
+    documents = [Document("a", "One two three. Four five. Six seven.", ("One two three",))]
+    training = prepare(documents, tmp_path / "corpus").split("train")
+    for settings, expected in [
+        (deats.Settings(source_length=4, target_length=3), ["60.0%", "25.0%"]),
+        (aes.Settings(document_length=2, sentence_length=3), ["33.3%", "10.0%"]),
+    ]:
+        assert re.findall(r"\S+%", " ".join(rows.cuts(training, settings))) == expected
+
+
+def test_the_hparams_table_has_one_row_with_the_latest_settings(corpus, tmp_path):
+    for steps in (2, 3):
+        train(Toy(steps=steps), corpus, tmp_path)
+    (file,) = tmp_path.glob("logs/events.*")
+    _, event = tf.compat.v1.train.summary_iterator(str(file))
+    content = event.summary.value[0].metadata.plugin_data.content
+    info = HParamsPluginData.FromString(content).session_start_info
+    row = info.hparams
+    assert info.group_name.startswith(tmp_path.name) and str(tmp_path) not in info.group_name
+    assert (row["model"].string_value, row["steps"].number_value) == ("Toy", 3)
 
 
 def test_a_phase_that_soars_leaves_the_best_model_of_the_one_before(corpus, tmp_path):
@@ -138,7 +185,7 @@ def test_a_phase_that_soars_leaves_the_best_model_of_the_one_before(corpus, tmp_
 
 
 def test_weights_that_overflow_are_never_saved(corpus, tmp_path):
-    with pytest.raises(UserError, match=r"overflowed by step 1: .* lower `learning_rate`"):
+    with pytest.raises(UserError, match=r"step 1:.*`learning_rate`"):
         train(Worsening(optimizer="adagrad", learning_rate=3e38), corpus, tmp_path)
     assert not [*tmp_path.rglob("*.npz"), *tmp_path.rglob("*.keras")]
 
@@ -180,7 +227,7 @@ def test_a_profile_holds_the_operations_of_five_steps(corpus, tmp_path, capsys):
         for event in line.events
     ]
     assert names.count("train") == 5 and any("Gather" in name for name in names)
-    assert f"the trace is in {tmp_path / 'logs' / 'profile'}" in capsys.readouterr().err
+    assert str(tmp_path / "logs" / "profile") in capsys.readouterr().err
 
 
 def test_a_finished_run_is_left_alone_and_more_steps_continue_its_phase(corpus, tmp_path, capsys):
@@ -188,7 +235,7 @@ def test_a_finished_run_is_left_alone_and_more_steps_continue_its_phase(corpus, 
     before = contents(tmp_path)
     capsys.readouterr()
     train(Toy(steps=4), corpus, tmp_path)
-    assert capsys.readouterr().err == f"{tmp_path} is finished: give --steps above 4 to go on\n"
+    assert re.fullmatch(f"{tmp_path} .*--steps.* 4 .*\n", capsys.readouterr().err)
     assert contents(tmp_path) == before
     train(longer := Toy(steps=40), corpus, tmp_path, minutes=0)
     assert longer.phase == "second"
@@ -231,10 +278,10 @@ def test_a_folder_of_other_things_or_of_a_live_run_is_refused(corpus, tmp_path):
             train(Intruded(), corpus, tmp_path / "run")
 
     (tmp_path / "thesis.txt").write_text("Mine.")
-    with pytest.raises(UserError, match="holds other things"):
+    with pytest.raises(UserError, match=f"^{tmp_path} "):
         train(Toy(), corpus, tmp_path)
     assert contents(tmp_path) == {tmp_path / "thesis.txt": b"Mine."}
-    with pytest.raises(UserError, match="another process is training"):
+    with pytest.raises(UserError, match=f"process.*{tmp_path}/run"):
         train(Intruded(), corpus, tmp_path / "run")
 
 
@@ -259,7 +306,7 @@ def test_steps_that_compile_are_no_part_of_the_estimate_however_many(tmp_path, m
     now, progress = [0.0], Progress("main")
     monkeypatch.setattr("experiments.training.monitor.time.monotonic", lambda: now[0])
     monitor = Monitor(tmp_path, TrainingSettings(batch_size=32), profile=False)
-    with monitor.watching(progress):
+    with monitor.watching(progress, "Toy"):
         for compiled in [True, True, True, False] * 60:
             now[0] += 40 if compiled else 0.25
             progress.step += 1

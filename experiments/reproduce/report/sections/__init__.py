@@ -1,1 +1,0 @@
-"""The sections of the report: each turns results into tables and figures."""

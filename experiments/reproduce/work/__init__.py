@@ -1,1 +1,0 @@
-"""Planning a study, and training, decoding and measuring its runs."""
