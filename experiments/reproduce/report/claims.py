@@ -134,7 +134,13 @@ def _ablations(results: Results, *pairs: tuple[str, str]) -> Evidence:
 def _repetition_avoidance(results: Results) -> Evidence:
     evidence = _ablations(results, *((other, "no-ram") for other in ("deats", "no-dem", "no-pm")))
     if not results.seeds("large-vocabulary"):
-        return evidence
+        if (
+            results.named("no-pm")[0].settings.vocabulary_size
+            == results.design.deats.vocabulary_size
+        ):
+            return evidence
+        unlike = Verdict(UNRESOLVED, "the variant without the pointer has another vocabulary")
+        return evidence._replace(obstacle=evidence.obstacle or unlike)
 
     def scores(variant: str) -> Values:
         return results.of(variant).mean()

@@ -139,7 +139,7 @@ def precision_and_recall(results: Results) -> Rows:
 
 def table_v(recipes: Recipes) -> Rows:
     paper = PAPER["table_5"]
-    rows: Rows = [["Variant", *SCORES, _REPEATED, "Less DEATS"]]
+    rows: Rows = [["Variant", *SCORES, _REPEATED, "Difference from DEATS"]]
     for results in recipes:
         larger = bool(results.seeds("large-vocabulary"))
         for name, variant in variants.TABLE_V.items():
@@ -199,7 +199,7 @@ def controls(recipes: Recipes) -> Rows:
     rows = [row(x, name) for x in recipes for name in names if x.seeds(name, "likelihood")]
     for each in (each for each in rows if each[0] == VARIANTS["paper-preset"].label):
         each[4] = Cell()  # it has no twin without DEM
-    header = ["Loss", "Less that without DEM", "Added by another's h^s_m", "Mean α"]
+    header = ["Loss", "Difference from w/o DEM", "Rise with another article's h^s_m", "Mean α"]
     return [["Model", *SCORES[:2], *header], *rows]
 
 

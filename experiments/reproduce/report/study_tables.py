@@ -58,7 +58,7 @@ def settings(recipes: Recipes) -> Rows:
         for name in (name for name in changed if name not in models.BEAM_SETTINGS):
             values = [*(getattr(each, name) for each in ours), changed[name]]
             rows += [[model, name, *map(_written, values)]]
-    header: TableRow = ["Model", "", *(f"Recipe: {each.recipe}" for each in recipes), "The paper"]
+    header: TableRow = ["Model", "", *(f"Recipe: {each.recipe}" for each in recipes), "Full scale"]
     return [header, *sorted(rows, key=lambda row: row[0] != "DEATS")]
 
 

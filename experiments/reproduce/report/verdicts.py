@@ -1,4 +1,4 @@
-"""The rules that turn evidence into a verdict. No rule depends on any result."""
+"""The rules that turn evidence into a verdict."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

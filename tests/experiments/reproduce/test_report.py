@@ -60,7 +60,8 @@ def test_a_cell_has_ours_with_its_interval_beside_the_papers(out):
 
 def test_what_diverged_is_empty_or_was_not_run_has_no_figure(out):
     for row in map(table(out, "table-V").get, ["DEATS w/o PM", "DEATS w/o ALL"]):
-        assert (row["ROUGE-1"], row["ROUGE-1 remark"], row["Less DEATS"]) == ("", "flagged", "")
+        assert (row["ROUGE-1"], row["ROUGE-1 remark"]) == ("", "flagged")
+        assert row["Difference from DEATS"] == ""
     assert table(out, "table-II")["DEATS"]["ROUGE-1 remark"] == "not run"
     page = (out / "report.html").read_text("utf-8")
     assert "50% of the test summaries of no-all-seed0 are empty" in page
@@ -101,7 +102,8 @@ def test_two_recipes_share_a_report_and_no_difference_crosses_them(making_up, tm
     pages.write(tuned.recipes(paper), tmp_path, tmp_path)
     assert table(tmp_path, "table-I")["DEATS"]["Recipe"] == "paper"
     row = table(tmp_path, "table-V")["DEATS w/o PM"]
-    assert (row["Recipe"], float(row["Less DEATS"])) == ("tuned", pytest.approx(-3, abs=0.01))
+    assert row["Recipe"] == "tuned"
+    assert float(row["Difference from DEATS"]) == pytest.approx(-3, abs=0.01)
     lines = (tmp_path / "results" / "variants.csv").read_text().splitlines()[1:]
     assert [line.split(",")[0] for line in lines] == ["deats", "tuned-deats", "tuned-no-pm"]
 

@@ -87,7 +87,8 @@ def test_the_pointer_is_judged_against_deats_with_the_same_vocabulary(making_up,
     with_and_without(made_up, (35, 34), (35.1, 34.1))
     made_up.scored("no-ram", 31)
     made_up.scored("no-pm", 33)
-    assert verdict(made_up, "RAM").word == SUPPORTED
+    word, reason = verdict(made_up, "RAM")
+    assert word == UNRESOLVED and "another vocabulary" in reason
     made_up.scored("large-vocabulary", 39)
     assert verdict(made_up, "RAM").word == CONTRADICTED
     assert says(made_up, "the pointer changes mean ROUGE by -6.0")
