@@ -54,9 +54,11 @@ def settings(recipes: Recipes) -> Rows:
     ]
     for model, kind in {"DEATS": "deats", "AES": "bi-aes"}.items():
         ours = [getattr(each.design, model.lower()) for each in recipes]
+        ran = [any(unit.kind == kind for unit in each.units) for each in recipes]
         changed = {name: x for each in ours for name, x in departures(each, kind).items()}
         for name in (name for name in changed if name not in models.BEAM_SETTINGS):
-            values = [*(getattr(each, name) for each in ours), changed[name]]
+            values = [getattr(x, name) if y else "not run" for x, y in zip(ours, ran, strict=True)]
+            values.append(changed[name])
             rows += [[model, name, *map(_written, values)]]
     header: TableRow = ["Model", "", *(f"Recipe: {each.recipe}" for each in recipes), "Full scale"]
     return [header, *sorted(rows, key=lambda row: row[0] != "DEATS")]

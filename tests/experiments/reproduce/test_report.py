@@ -106,6 +106,9 @@ def test_two_recipes_share_a_report_and_no_difference_crosses_them(making_up, tm
     assert float(row["Difference from DEATS"]) == pytest.approx(-3, abs=0.01)
     lines = (tmp_path / "results" / "variants.csv").read_text().splitlines()[1:]
     assert [line.split(",")[0] for line in lines] == ["deats", "tuned-deats", "tuned-no-pm"]
+    settings = (tmp_path / "tables" / "settings.csv").read_text("utf-8")
+    sizes = [x for x in settings.splitlines() if ",hidden_size," in x]
+    assert [line.split(",")[2] for line in sizes] == ["256", "not run"]  # no extractor was trained
 
 
 def test_samples_of_100_swing_as_their_standard_error_says(out):
