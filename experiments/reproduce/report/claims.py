@@ -134,13 +134,11 @@ def _ablations(results: Results, *pairs: tuple[str, str]) -> Evidence:
 def _repetition_avoidance(results: Results) -> Evidence:
     evidence = _ablations(results, *((other, "no-ram") for other in ("deats", "no-dem", "no-pm")))
     if not results.seeds("large-vocabulary"):
-        if (
-            results.named("no-pm")[0].settings.vocabulary_size
-            == results.design.deats.vocabulary_size
-        ):
+        words = results.named("no-pm")[0].settings.vocabulary_size
+        if evidence.obstacle or words == results.design.deats.vocabulary_size:
             return evidence
         unlike = Verdict(UNRESOLVED, "the variant without the pointer has another vocabulary")
-        return evidence._replace(obstacle=evidence.obstacle or unlike)
+        return evidence._replace(obstacle=unlike)
 
     def scores(variant: str) -> Values:
         return results.of(variant).mean()

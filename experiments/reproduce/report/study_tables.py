@@ -8,6 +8,7 @@ from experiments.reproduce.report import claims
 from experiments.reproduce.report.cells import ROUGE, Rows, measured, tokens
 from experiments.reproduce.report.results import QUOTED, Recipes, Results
 from experiments.reproduce.units import Unit, departures
+from experiments.reproduce.variants import EXTRACTIVE
 from experiments.tables import Cell, TableRow
 
 Findings = Mapping[int, Sequence[claims.Finding]]  # by the claim's number
@@ -54,7 +55,8 @@ def settings(recipes: Recipes) -> Rows:
     ]
     for model, kind in {"DEATS": "deats", "AES": "bi-aes"}.items():
         ours = [getattr(each.design, model.lower()) for each in recipes]
-        ran = [any(unit.kind == kind for unit in each.units) for each in recipes]
+        kinds = {each.kind for each in EXTRACTIVE.values()} if model == "AES" else {kind}
+        ran = [any(unit.kind in kinds for unit in each.units) for each in recipes]
         changed = {name: x for each in ours for name, x in departures(each, kind).items()}
         for name in (name for name in changed if name not in models.BEAM_SETTINGS):
             values = [getattr(x, name) if y else "not run" for x, y in zip(ours, ran, strict=True)]
