@@ -57,9 +57,10 @@ def _unit(study: Study, job: plan.Job) -> Unit:
 def _training(run: Run) -> dict[str, Any]:
     training: dict[str, Any] = {}
     if progress := latest(run.folder):
-        # A fork also has its parent's validations at the ends of phases, which are left out.
-        regular = range(0, run.settings.steps, run.settings.validate_every)
-        curve = [x for x in progress.history if x["step"] in regular or x["step"] == regular.stop]
+        curve = progress.history
+        if run.parent:  # a fork also has its parent's validations at the ends of phases
+            last, every = run.settings.steps, run.settings.validate_every
+            curve = [each for each in curve if each["step"] % every == 0 or each["step"] == last]
         training = {"step": progress.step, "curve": curve}
     if run.outcome.exists():
         training |= {"loss": store.load(run.outcome)["loss"], "fault": run.fault()}

@@ -108,7 +108,7 @@ class Study:
                 steps=steps,
                 coverage_from=1.0,
                 patience=0,
-                validate_every=-(-steps // 20),
+                validate_every=-(-steps // 10),
                 rouge_size=500,
                 xla=own.xla,
             ),

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from data_pipeline import Corpus
 from experiments.reproduce import packing, plan, units, variants, work
-from experiments.reproduce.report import aes_tables, pages
+from experiments.reproduce.report import aes_tables, pages, study_tables
 from experiments.reproduce.report.results import Recipes
 from experiments.reproduce.study import Study
 from experiments.scoring.estimates import Interval
@@ -109,6 +109,22 @@ def test_two_recipes_share_a_report_and_no_difference_crosses_them(making_up, tm
     settings = (tmp_path / "tables" / "settings.csv").read_text("utf-8")
     sizes = [x for x in settings.splitlines() if ",hidden_size," in x]
     assert [line.split(",")[2] for line in sizes] == ["256", "not run"]  # no extractor was trained
+
+
+def test_the_settings_of_aes_are_shown_once_any_extractor_is_trained(made_up):
+    made_up.scored("nn-se", 30, "aes")
+    rows = study_tables.settings(made_up.recipes())
+    (size,) = (row[2] for row in rows if row[:2] == ["AES", "hidden_size"])
+    assert size == str(made_up.study.bases["aes"].hidden_size)
+
+
+def test_the_untouched_preset_keeps_every_validation_whatever_their_spacing(made_up):
+    run = made_up.study.run("paper-preset")
+    assert 1000 % run.settings.validate_every == 0
+    history = [{"step": step, "likelihood_loss": 5.0} for step in (250, 500, 750)]
+    made_up.checkpoint(run, step=750, history=history)
+    (unit,) = packing.pack(made_up.study)
+    assert unit.training["curve"] == history and not unit.finished
 
 
 def test_samples_of_100_swing_as_their_standard_error_says(out):
