@@ -79,7 +79,7 @@ def test_a_variant_with_one_seed_borrows_the_spread_and_none_may_write_much_unk(
     assert verdict(made_up, "RAM").word == CONTRADICTED
     made_up.scored("no-pm", 20, unknown=6)
     assert verdict(made_up, "RAM") == (NOT_TESTABLE, "15% of what DEATS w/o PM writes is UNK")
-    assert says(made_up, "the pointer changes mean ROUGE by -15.0") and says(made_up, NOT_TESTABLE)
+    assert says(made_up, "removing the pointer by -15.0") and says(made_up, NOT_TESTABLE)
 
 
 def test_the_pointer_is_judged_against_deats_with_the_same_vocabulary(making_up, tmp_path):
@@ -89,9 +89,10 @@ def test_the_pointer_is_judged_against_deats_with_the_same_vocabulary(making_up,
     made_up.scored("no-pm", 33)
     word, reason = verdict(made_up, "RAM")
     assert word == UNRESOLVED and "another vocabulary" in reason
+    assert says(made_up, "another vocabulary") and not says(made_up, "removing the pointer")
     made_up.scored("large-vocabulary", 39)
     assert verdict(made_up, "RAM").word == CONTRADICTED
-    assert says(made_up, "the pointer changes mean ROUGE by -6.0")
+    assert says(made_up, "removing the pointer by -6.0")
 
 
 def test_each_recipe_has_its_own_verdict_and_only_the_controls_are_shared(making_up, tmp_path):
