@@ -93,6 +93,12 @@ def is_live(results: Results, variant: str = "deats") -> bool:
     return cost.low > 0 and cost.mean >= LEAST_LIVE
 
 
+def other_vocabulary(results: Results) -> int | None:
+    """How many words the variant without the pointer knows, if that is not as many as DEATS."""
+    sizes = (unit.settings.vocabulary_size for unit in results.named("no-pm"))
+    return next((size for size in sizes if size != results.design.deats.vocabulary_size), None)
+
+
 def quoted_gain(table: str, ahead: Iterable[object], behind: Iterable[object]) -> float:
     """The paper's own difference in mean ROUGE between two groups of a table's rows."""
     one, other = ([QUOTED["deats"][table][str(row)] for row in rows] for rows in (ahead, behind))
@@ -134,8 +140,7 @@ def _ablations(results: Results, *pairs: tuple[str, str]) -> Evidence:
 def _repetition_avoidance(results: Results) -> Evidence:
     evidence = _ablations(results, *((other, "no-ram") for other in ("deats", "no-dem", "no-pm")))
     if not results.seeds("large-vocabulary"):
-        words = results.named("no-pm")[0].settings.vocabulary_size
-        if evidence.obstacle or words == results.design.deats.vocabulary_size:
+        if evidence.obstacle or not other_vocabulary(results):
             return evidence
         unlike = Verdict(UNRESOLVED, "the variant without the pointer has another vocabulary")
         return evidence._replace(obstacle=unlike)
