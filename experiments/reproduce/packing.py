@@ -58,9 +58,8 @@ def _training(run: Run) -> dict[str, Any]:
     training: dict[str, Any] = {}
     if progress := latest(run.folder):
         curve = progress.history
-        if run.parent:  # a fork also has its parent's validations at the ends of phases
-            last, every = run.settings.steps, run.settings.validate_every
-            curve = [each for each in curve if each["step"] % every == 0 or each["step"] == last]
+        if run.parent and (fork := run.parent.fork_step) % run.settings.validate_every:
+            curve = [each for each in curve if each["step"] != fork]  # only its parent stops there
         training = {"step": progress.step, "curve": curve}
     if run.outcome.exists():
         training |= {"loss": store.load(run.outcome)["loss"], "fault": run.fault()}

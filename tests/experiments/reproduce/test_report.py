@@ -127,6 +127,14 @@ def test_the_untouched_preset_keeps_every_validation_whatever_their_spacing(made
     assert unit.training["curve"] == history and not unit.finished
 
 
+def test_a_fork_keeps_every_validation_but_the_one_that_ends_its_parents_phase(made_up):
+    run = made_up.study.run("no-coverage")
+    history = [{"step": step, "likelihood_loss": 5.0} for step in (7, run.parent.fork_step, 499)]
+    made_up.checkpoint(run, history=history)
+    (unit,) = packing.pack(made_up.study)
+    assert [each["step"] for each in unit.training["curve"]] == [7, 499]
+
+
 def test_samples_of_100_swing_as_their_standard_error_says(out):
     row = table(out, "samples")["DEATS"]
     width = float(row["ROUGE-1 F1 high"]) - float(row["ROUGE-1 F1 low"])
