@@ -211,23 +211,26 @@ def _movement(results: Results) -> Evidence:
     return Evidence([Comparison(label, interval)], moved.shape[1])
 
 
+def bi_aes_gain(results: Results, rival: str, statistic: str = "recall") -> Interval:
+    """Bi-AES less `rival`, in mean ROUGE."""
+
+    def values_of(variant: str) -> Values:
+        return results.of(variant, "aes").mean(statistic)
+
+    if rival == "lead":  # which no seed moves
+        return intervals(values_of("bi-aes") - values_of("lead"))[0]
+    return between(values_of, "bi-aes", rival, EXTRACTIVE)
+
+
 def _bi_aes(rival: str, results: Results) -> Evidence:
-    def difference(statistic: str) -> Interval:
-        def values_of(variant: str) -> Values:
-            return results.of(variant, "aes").mean(statistic)
-
-        if rival == "lead":  # which no seed moves
-            return intervals(values_of("bi-aes") - values_of("lead"))[0]
-        return between(values_of, "bi-aes", rival, EXTRACTIVE)
-
     paper = QUOTED["aes"]["rouge"]["0"]
     label = f"Bi-AES less {'LEAD' if rival == 'lead' else VARIANTS[rival].label}"
     quoted = None
     if rival in paper:
         quoted = float(np.subtract(paper["bi-aes"], paper[rival])[[0, 1, -1]].mean())
     comparisons = [
-        Comparison(f"{label}, recall", difference("recall"), quoted, smallest=0.5),
-        Comparison(f"{label}, F1", difference("f1"), decides=False),
+        Comparison(f"{label}, recall", bi_aes_gain(results, rival), quoted, smallest=0.5),
+        Comparison(f"{label}, F1", bi_aes_gain(results, rival, "f1"), decides=False),
     ]
     return Evidence(comparisons, results.data["aes_test_rows"])
 

@@ -1,4 +1,5 @@
 import math
+import re
 
 import numpy as np
 import pytest
@@ -124,6 +125,23 @@ def test_the_findings_say_when_an_interval_leaves_out_the_seeds(made_up):
     assert says(made_up, "covers only the choice of articles")
     with_and_without(made_up, (35, 34), (35.1, 34.1))
     assert not says(made_up, "covers only the choice of articles")
+
+
+def test_the_finding_on_aes_gives_each_recipe_that_has_all_its_rivals(making_up, tmp_path):
+    paper, tuned = making_up(tmp_path / "paper", preset="paper"), making_up(tmp_path / "tuned")
+
+    def effects():
+        text = pages.Report(paper.recipes(tuned)).render("findings.md")
+        found = re.findall(r"(\S+) \S+ \S+, (\S+) \S+ \S+ and (\S+) \S+ \S+ with the (\w+)", text)
+        return {recipe: [round(float(each)) for each in gains] for *gains, recipe in found}
+
+    for variant, level in {"lead": 30, "uni-aes": 31, "nn-se": 32, "bi-aes": 34}.items():
+        tuned.scored(variant, level, "aes")
+    for variant, level in {"lead": 30, "uni-aes": 33, "bi-aes": 38}.items():
+        paper.scored(variant, level, "aes")
+    assert effects() == {"tuned": [4, 3, 2]}
+    paper.scored("nn-se", 32, "aes")
+    assert effects() == {"paper": [8, 5, 6], "tuned": [4, 3, 2]}
 
 
 def test_a_diverged_run_gives_no_verdict(made_up):
