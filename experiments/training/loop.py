@@ -135,8 +135,8 @@ class _Run:
             self.monitor.say(cut)
         if self.on_plateau:
             self.monitor.say(
-                "with Adagrad the loss looks stuck for the first few thousand steps, and the "
-                "summaries may be empty: that is healthy, so let it run"
+                "with Adagrad a run looks stuck for its first few thousand steps: ROUGE stays low, "
+                "and the summaries may be empty. That is healthy while the loss falls"
             )
         warn_without_unit(self.settings.precision)
         if self.progress.step:
