@@ -132,7 +132,8 @@ def test_the_finding_on_aes_gives_each_recipe_that_has_all_its_rivals(making_up,
 
     def effects():
         text = pages.Report(paper.recipes(tuned)).render("findings.md")
-        found = re.findall(r"(\S+) \S+ \S+, (\S+) \S+ \S+ and (\S+) \S+ \S+ with the (\w+)", text)
+        gain = r"(\S+) \S+ \S+ over"
+        found = re.findall(rf"{gain} LEAD, {gain} Uni-AES and {gain} NN-SE by the (\w+)", text)
         return {recipe: [round(float(each)) for each in gains] for *gains, recipe in found}
 
     for variant, level in {"lead": 30, "uni-aes": 31, "nn-se": 32, "bi-aes": 34}.items():
