@@ -19,7 +19,6 @@ from experiments.reproduce.report.cells import (
     measured,
     scores,
     source,
-    tokens,
 )
 from experiments.reproduce.report.results import QUOTED, Recipes, Results
 from experiments.reproduce.units import SATURATED
@@ -247,12 +246,15 @@ def small_samples(results: Results) -> Rows:
         ends = np.percentile(means, [2.5, 97.5])
         return Interval(intervals(values)[0].mean, *ends), 100 * float(np.mean(means > 0))
 
+    def length(variant: str) -> Cell:
+        return Cell(results.of(variant)["tokens"][0].mean(), style=".1f")
+
     rows: Rows = [["", "Recipe", "ROUGE-1 F1", "Samples with DEATS ahead, %", "Tokens"]]
     alone = Cell(spread(ours)[0], paper["deats"][0])
-    rows += [["DEATS", results.recipe, alone, Cell(), tokens(results, "deats")]]
+    rows += [["DEATS", results.recipe, alone, Cell(), length("deats")]]
     for name in (name for name in paper if name != "deats" and results.seeds(name)):
         interval, ahead = spread(ours - results.of(name).rouge()[:1])
         difference = Cell(interval, paper["deats"][0] - paper[name][0], style="+.2f")
-        row = [difference, Cell(ahead, style=".0f"), tokens(results, name)]
+        row = [difference, Cell(ahead, style=".0f"), length(name)]
         rows += [[f"DEATS less {VARIANTS[name].label}", results.recipe, *row]]
     return rows

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from data_pipeline import Corpus
 from experiments.reproduce import packing, plan, units, variants, work
-from experiments.reproduce.report import aes_tables, pages, study_tables
+from experiments.reproduce.report import aes_tables, deats_tables, pages, study_tables
 from experiments.reproduce.report.results import Recipes
 from experiments.reproduce.study import Study
 from experiments.scoring.estimates import Interval
@@ -139,6 +139,15 @@ def test_samples_of_100_swing_as_their_standard_error_says(out):
     row = table(out, "samples")["DEATS"]
     width = float(row["ROUGE-1 F1 high"]) - float(row["ROUGE-1 F1 low"])
     assert width == pytest.approx(2 * 1.96 * np.hypot(np.arange(20).std(), 1) / 10, rel=0.1)
+
+
+def test_samples_of_100_show_the_length_of_the_seed_that_they_are_drawn_from(making_up, tmp_path):
+    made_up = making_up(tmp_path, seeds=2)
+    for variant, lengths in {"deats": (30, 50), "no-dem": (20, 60)}.items():
+        for seed, tokens in enumerate(lengths):
+            made_up.scored(variant, 35, seed=seed, tokens=tokens)
+    _, *rows = deats_tables.small_samples(made_up.recipes()[0])
+    assert [str(row[-1]) for row in rows] == ["30.0", "20.0"]
 
 
 def test_aes_is_counted_and_marked_on_the_cnn_rows(out):

@@ -94,6 +94,7 @@ def test_the_pointer_is_judged_against_deats_with_the_same_vocabulary(making_up,
     made_up.scored("large-vocabulary", 39)
     assert verdict(made_up, "RAM").word == CONTRADICTED
     assert says(made_up, "removing the pointer by -6.0")
+    assert says(made_up, "ROUGE-2 alone by -4.05 and -6.00")
 
 
 def test_each_recipe_has_its_own_verdict_and_only_the_controls_are_shared(making_up, tmp_path):
