@@ -84,7 +84,10 @@ TABLES = {
     "I": _each(TABLE_I, *_SCORED) + _each(["lead", "system"], "test"),
     "II": _each(["deats", "lead", "system"], "duc"),
     "III": _each(["deats"], "stories"),
-    "IV": _each(["deats"], *(f"{held}k{k}" for held in ("", "held-") for k in TABLE_IV)),
+    "IV": [
+        *_each(["deats"], *(f"{held}k{k}" for held in ("", "held-") for k in TABLE_IV)),
+        ("deats", "likelihood"),
+    ],
     "V": _each(TABLE_V, *_SCORED),
     "VI": _each(["no-coverage"], "stories", "likelihood", *(f"k{k}" for k in TABLE_VI)),
     "fig3": _each(["deats"], "probe", "stories", "likelihood"),

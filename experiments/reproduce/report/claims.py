@@ -238,8 +238,8 @@ def _bi_aes(rival: str, results: Results) -> Evidence:
 CLAIMS = [
     Claim("Dual encoding helps", ["dem"], lambda results: _ablations(results, ("deats", "no-dem"))),
     Claim("Repetition avoidance (RAM) matters most", ["V"], _repetition_avoidance),
-    Claim("A K of 20 to 40 is best", ["IV", "I"], partial(_if_live, _best_length, "deats")),
-    Claim("A small K raises precision", ["IV", "I"], partial(_if_live, _precision, "deats")),
+    Claim("A K of 20 to 40 is best", ["IV"], partial(_if_live, _best_length, "deats")),
+    Claim("A small K raises precision", ["IV"], partial(_if_live, _precision, "deats")),
     Claim("A small K damps repetition", ["VI"], partial(_if_live, _damping, "no-coverage")),
     Claim("α moves between stages", ["fig3"], partial(_if_live, _movement, "deats")),
     Claim("Bi-AES beats Uni-AES", ["aes"], partial(_bi_aes, "uni-aes")),

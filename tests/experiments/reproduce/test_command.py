@@ -62,7 +62,12 @@ def test_pages_never_replace_a_users_own_file(reproduce, tmp_path, name):
 
 @pytest.mark.parametrize(
     ("flags", "decided"),
-    [([], [1, 2, 3, 4]), (["--seeds=1"], []), (["--tables=aes,VI"], [5, 7, 8, 9, 10])],
+    [
+        ([], [1, 2, 3, 4]),
+        (["--seeds=1"], []),
+        (["--tables=IV"], [3, 4]),
+        (["--tables=aes,VI"], [5, 7, 8, 9, 10]),
+    ],
 )
 def test_it_says_beforehand_which_claims_it_can_decide(reproduce, flags, decided):
     lines = [x for x in reproduce("--minutes=0", *flags)[2].splitlines() if x.startswith("claim")]

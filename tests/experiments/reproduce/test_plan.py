@@ -41,7 +41,8 @@ def test_retraining_gives_each_other_k_its_own_run(making_up, tmp_path):
     jobs = plan.jobs(making_up(tmp_path, retrain=True).study, ["IV"])
     assert [job.run.settings.stage_length for job in jobs] == list(variants.TABLE_IV)
     assert [job.run.name for job in jobs[1:3]] == ["deats-k15-seed0", "deats-seed0"]
-    assert not any("stage_length" in each.options for job in jobs for each in job.measurements)
+    options = [each.options or {} for job in jobs for each in job.measurements]
+    assert not any("stage_length" in each for each in options)
 
 
 def test_variants_differ_in_their_switches_alone(making_up, tmp_path):
