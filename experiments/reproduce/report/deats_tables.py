@@ -19,6 +19,7 @@ from experiments.reproduce.report.cells import (
     measured,
     scores,
     source,
+    tokens,
 )
 from experiments.reproduce.report.results import QUOTED, Recipes, Results
 from experiments.reproduce.units import SATURATED
@@ -247,7 +248,7 @@ def small_samples(results: Results) -> Rows:
         return Interval(intervals(values)[0].mean, *ends), 100 * float(np.mean(means > 0))
 
     def length(variant: str) -> Cell:
-        return Cell(results.of(variant)["tokens"][0].mean(), style=".1f")
+        return tokens(results, results.named(variant)[0].name)
 
     rows: Rows = [["", "Recipe", "ROUGE-1 F1", "Samples with DEATS ahead, %", "Tokens"]]
     alone = Cell(spread(ours)[0], paper["deats"][0])

@@ -128,22 +128,24 @@ def test_the_findings_say_when_an_interval_leaves_out_the_seeds(made_up):
     assert not says(made_up, "covers only the choice of articles")
 
 
-def test_the_finding_on_aes_gives_each_recipe_that_has_all_its_rivals(making_up, tmp_path):
+def test_the_finding_on_aes_gives_recall_and_f1_by_the_leading_recipe(making_up, tmp_path):
     paper, tuned = making_up(tmp_path / "paper", preset="paper"), making_up(tmp_path / "tuned")
 
     def effects():
-        text = pages.Report(paper.recipes(tuned)).render("findings.md")
-        gain = r"(\S+) \S+ \S+ over"
-        found = re.findall(rf"{gain} LEAD, {gain} Uni-AES and {gain} NN-SE by the (\w+)", text)
-        return {recipe: [round(float(each)) for each in gains] for *gains, recipe in found}
+        finding = pages.Report(paper.recipes(tuned)).render("findings.md").splitlines()[-1]
+        return [round(float(x)) for x in re.findall(r" ([+-]\d+\.\d+)(?![\d\]])", finding)]
 
     for variant, level in {"lead": 30, "uni-aes": 31, "nn-se": 32, "bi-aes": 34}.items():
         tuned.scored(variant, level, "aes")
-    for variant, level in {"lead": 30, "uni-aes": 33, "bi-aes": 38}.items():
-        paper.scored(variant, level, "aes")
-    assert effects() == {"tuned": [4, 3, 2]}
-    paper.scored("nn-se", 32, "aes")
-    assert effects() == {"paper": [8, 5, 6], "tuned": [4, 3, 2]}
+    assert effects() == [4, 3, 2, 4, 3, 2]
+    for variant, (f1, recall) in {
+        "lead": (30, 40),
+        "uni-aes": (33, 42),
+        "nn-se": (32, 49),
+        "bi-aes": (38, 47),
+    }.items():
+        paper.scored(variant, f1, "aes", recall=recall)
+    assert effects() == [7, 5, -2, 8, 5, 6]
 
 
 def test_a_diverged_run_gives_no_verdict(made_up):
