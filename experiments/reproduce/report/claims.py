@@ -211,26 +211,31 @@ def _movement(results: Results) -> Evidence:
     return Evidence([Comparison(label, interval)], moved.shape[1])
 
 
-def bi_aes_gain(results: Results, rival: str, statistic: str = "recall") -> Interval:
-    """Bi-AES less `rival`, in mean ROUGE."""
+def extractive_gain(results: Results, ahead: str, behind: str, statistic: str) -> Interval:
+    """One extractor less another, or less LEAD, in mean ROUGE."""
 
     def values_of(variant: str) -> Values:
         return results.of(variant, "aes").mean(statistic)
 
-    if rival == "lead":  # which no seed moves
-        return intervals(values_of("bi-aes") - values_of("lead"))[0]
-    return between(values_of, "bi-aes", rival, EXTRACTIVE)
+    if behind == "lead":  # which no seed moves
+        gains = values_of(ahead) - values_of(behind)
+        return intervals(gains, peers=_peers(values_of, EXTRACTIVE))[0]
+    return between(values_of, ahead, behind, EXTRACTIVE)
+
+
+def quoted_extractive_gain(ahead: str, behind: str) -> float:
+    paper = QUOTED["aes"]["rouge"]["0"]
+    return float(np.subtract(paper[ahead], paper[behind])[[0, 1, -1]].mean())
 
 
 def _bi_aes(rival: str, results: Results) -> Evidence:
-    paper = QUOTED["aes"]["rouge"]["0"]
     label = f"Bi-AES less {'LEAD' if rival == 'lead' else VARIANTS[rival].label}"
-    quoted = None
-    if rival in paper:
-        quoted = float(np.subtract(paper["bi-aes"], paper[rival])[[0, 1, -1]].mean())
+    gain_in = partial(extractive_gain, results, "bi-aes", rival)
+    # Our LEAD does not score what the paper's does, so the sizes of gains over it do not compare.
+    quoted = quoted_extractive_gain("bi-aes", rival) if rival in ("uni-aes", "nn-se") else None
     comparisons = [
-        Comparison(f"{label}, recall", bi_aes_gain(results, rival), quoted, smallest=0.5),
-        Comparison(f"{label}, F1", bi_aes_gain(results, rival, "f1"), decides=False),
+        Comparison(f"{label}, recall", gain_in("recall"), quoted, smallest=0.5),
+        Comparison(f"{label}, F1", gain_in("f1"), decides=False),
     ]
     return Evidence(comparisons, results.data["aes_test_rows"])
 

@@ -44,7 +44,7 @@ class Comparison(NamedTuple):
 
 class Verdict(NamedTuple):
     word: str
-    reason: str = ""  # where the comparisons alone do not give the word
+    reason: str = ""  # why the claim is not decided
 
 
 class Evidence(NamedTuple):
@@ -70,9 +70,10 @@ def judge(evidence: Evidence) -> Verdict:
     if not all(each.interval.covers_seeds for each in evidence.comparisons):
         return Verdict(UNRESOLVED, "one seed cannot show how far another would move the result")
     word = min((x.word for x in evidence.comparisons if x.decides), key=_WEAKEST_FIRST.index)
-    guards = {each.word for each in evidence.comparisons if not each.decides}
-    opposed = {SUPPORTED: CONTRADICTED, SMALLER: CONTRADICTED, CONTRADICTED: SUPPORTED}
-    if opposed.get(word) in guards:
+    if word == UNRESOLVED:
+        return Verdict(word, "the interval holds both zero and the claimed effect")
+    direction = {SUPPORTED: 1, SMALLER: 1, CONTRADICTED: -1}.get(word, 0)
+    if any(direction * x.interval.mean < 0 for x in evidence.comparisons if not x.decides):
         return Verdict(UNRESOLVED, "the two measures point in opposite directions")
     if word in (NO_EFFECT, CONTRADICTED) and evidence.if_negative:
         return evidence.if_negative

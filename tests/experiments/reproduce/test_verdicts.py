@@ -22,8 +22,8 @@ def verdict(made_up, words):
     return claims.findings(claim, made_up.recipes())[0].verdict
 
 
-def says(made_up, words):
-    return words in pages.Report(made_up.recipes()).render("findings.md")
+def says(made_up, words, page="findings.md"):
+    return words in pages.Report(made_up.recipes()).render(page)
 
 
 def controls(made_up, oracle=2.8, lookup=0.9):
@@ -80,7 +80,6 @@ def test_a_variant_with_one_seed_borrows_the_spread_and_none_may_write_much_unk(
     assert verdict(made_up, "RAM").word == CONTRADICTED
     made_up.scored("no-pm", 20, unknown=6)
     assert verdict(made_up, "RAM") == (NOT_TESTABLE, "15% of what DEATS w/o PM writes is UNK")
-    assert says(made_up, "removing the pointer by -15.0") and says(made_up, NOT_TESTABLE)
 
 
 def test_the_pointer_is_judged_against_deats_with_the_same_vocabulary(making_up, tmp_path):
@@ -90,11 +89,10 @@ def test_the_pointer_is_judged_against_deats_with_the_same_vocabulary(making_up,
     made_up.scored("no-pm", 33)
     word, reason = verdict(made_up, "RAM")
     assert word == UNRESOLVED and "another vocabulary" in reason
-    assert says(made_up, "another vocabulary") and not says(made_up, "removing the pointer")
+    assert not says(made_up, "ROUGE-2 alone", "results.md")
     made_up.scored("large-vocabulary", 39)
     assert verdict(made_up, "RAM").word == CONTRADICTED
-    assert says(made_up, "removing the pointer by -6.0")
-    assert says(made_up, "ROUGE-2 alone by -4.05 and -6.00")
+    assert says(made_up, "alone by -4.05, and removing the pointer by -6.00", "results.md")
 
 
 def test_each_recipe_has_its_own_verdict_and_only_the_controls_are_shared(making_up, tmp_path):
@@ -121,6 +119,14 @@ def test_the_findings_say_whether_lead_is_ahead(made_up, lead, words):
     assert says(made_up, words)
 
 
+@pytest.mark.parametrize(
+    ("level", "words"), [(36, "raises"), (35, "does not measurably change"), (34, "lowers")]
+)
+def test_the_findings_say_what_dual_encoding_does(made_up, level, words):
+    word, _ = with_and_without(made_up, (level, 35), (level + 0.1, 35.1))
+    assert says(made_up, f"Dual encoding {words} mean ROUGE") and says(made_up, f"“{word}”")
+
+
 def test_the_findings_say_when_an_interval_leaves_out_the_seeds(made_up):
     with_and_without(made_up, (35, 34))
     assert says(made_up, "covers only the choice of articles")
@@ -128,24 +134,19 @@ def test_the_findings_say_when_an_interval_leaves_out_the_seeds(made_up):
     assert not says(made_up, "covers only the choice of articles")
 
 
-def test_the_finding_on_aes_gives_recall_and_f1_by_the_leading_recipe(making_up, tmp_path):
+def test_the_finding_on_aes_is_that_of_the_leading_recipe(making_up, tmp_path):
     paper, tuned = making_up(tmp_path / "paper", preset="paper"), making_up(tmp_path / "tuned")
 
     def effects():
-        finding = pages.Report(paper.recipes(tuned)).render("findings.md").splitlines()[-1]
-        return [round(float(x)) for x in re.findall(r" ([+-]\d+\.\d+)(?![\d\]])", finding)]
+        text = pages.Report(paper.recipes(tuned)).render("findings.md")
+        return [round(float(each)) for each in re.findall(r"(\S+) \[\S+ \S+ against", text)]
 
     for variant, level in {"lead": 30, "uni-aes": 31, "nn-se": 32, "bi-aes": 34}.items():
         tuned.scored(variant, level, "aes")
-    assert effects() == [4, 3, 2, 4, 3, 2]
-    for variant, (f1, recall) in {
-        "lead": (30, 40),
-        "uni-aes": (33, 42),
-        "nn-se": (32, 49),
-        "bi-aes": (38, 47),
-    }.items():
-        paper.scored(variant, f1, "aes", recall=recall)
-    assert effects() == [7, 5, -2, 8, 5, 6]
+    assert effects() == [4, 3, 2]
+    for variant, level in {"lead": 30, "uni-aes": 33, "nn-se": 32, "bi-aes": 38}.items():
+        paper.scored(variant, level, "aes")
+    assert effects() == [8, 5, 6]
 
 
 def test_a_diverged_run_gives_no_verdict(made_up):
@@ -189,6 +190,23 @@ def test_recall_bought_with_f1_is_no_win(made_up, rival, f1, word):
         made_up.scored(rival, 30, "aes", seed, recall=40)
         made_up.scored("bi-aes", f1, "aes", seed, recall=44)
     assert verdict(made_up, f"beats {rival.upper()}").word == word
+
+
+@pytest.mark.parametrize(("f1", "word"), [(29.9, CONTRADICTED), (30.1, UNRESOLVED)])
+def test_a_loss_in_recall_is_withheld_by_any_gain_in_f1(made_up, f1, word):
+    for seed in (0, 1):  # whose F1 differs by far more than the models' does
+        made_up.scored("nn-se", 30 + seed, "aes", seed, recall=44)
+        made_up.scored("bi-aes", f1 + seed, "aes", seed, recall=40)
+    assert verdict(made_up, "beats NN-SE").word == word
+
+
+def test_a_gain_over_lead_borrows_the_spread_and_is_judged_by_its_sign(made_up):
+    made_up.scored("lead", 30, "aes")
+    made_up.scored("bi-aes", 31, "aes")
+    assert verdict(made_up, "beats LEAD").word == UNRESOLVED
+    for seed in (0, 1):
+        made_up.scored("nn-se", 31 + seed / 100, "aes", seed)
+    assert verdict(made_up, "beats LEAD").word == SUPPORTED
 
 
 def test_intervals_cover_the_truth_when_seeds_and_articles_both_vary():
