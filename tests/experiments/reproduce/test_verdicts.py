@@ -139,14 +139,15 @@ def test_the_finding_on_aes_is_that_of_the_leading_recipe(making_up, tmp_path):
 
     def effects():
         text = pages.Report(paper.recipes(tuned)).render("findings.md")
-        return [round(float(each)) for each in re.findall(r"(\S+) \[\S+ \S+ against", text)]
+        found = re.findall(r"(\S+) \[\S+ \S+ against \S+ \((\S+) in F1", text)
+        return np.array(found, float).round().tolist()
 
     for variant, level in {"lead": 30, "uni-aes": 31, "nn-se": 32, "bi-aes": 34}.items():
         tuned.scored(variant, level, "aes")
-    assert effects() == [4, 3, 2]
+    assert effects() == [[4, 4], [3, 3], [2, 2]]
     for variant, level in {"lead": 30, "uni-aes": 33, "nn-se": 32, "bi-aes": 38}.items():
-        paper.scored(variant, level, "aes")
-    assert effects() == [8, 5, 6]
+        paper.scored(variant, level, "aes", recall=2 * level)
+    assert effects() == [[16, 8], [10, 5], [12, 6]]
 
 
 def test_a_diverged_run_gives_no_verdict(made_up):
