@@ -20,6 +20,11 @@ _BASELINES = ("lead", "nn-se")
 _LENGTHS = ("1–10", "11–20", "21–30", "31–40", "41–50", "over 50")  # in sentences
 
 
+def epochs(results: Results) -> float:
+    settings = results.design.aes
+    return settings.steps * settings.batch_size / results.data["aes_training_rows"]
+
+
 def table_1(results: Results) -> Rows:
     def count(split: str, row: int, theirs: float) -> Cell:
         style = ",.0f" if isinstance(theirs, int) else ".1f"

@@ -19,7 +19,6 @@ from experiments.reproduce.report.cells import (
     measured,
     scores,
     source,
-    tokens,
 )
 from experiments.reproduce.report.results import QUOTED, Recipes, Results
 from experiments.reproduce.units import SATURATED
@@ -248,7 +247,7 @@ def small_samples(results: Results) -> Rows:
         return Interval(intervals(values)[0].mean, *ends), 100 * float(np.mean(means > 0))
 
     def length(variant: str) -> Cell:
-        return tokens(results, results.named(variant)[0].name)
+        return Cell(results.of(variant)["tokens"][0].mean(), style=".1f")
 
     rows: Rows = [["", "Recipe", "ROUGE-1 F1", "Samples with DEATS ahead, %", "Tokens"]]
     alone = Cell(spread(ours)[0], paper["deats"][0])

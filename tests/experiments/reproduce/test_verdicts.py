@@ -80,6 +80,7 @@ def test_a_variant_with_one_seed_borrows_the_spread_and_none_may_write_much_unk(
     assert verdict(made_up, "RAM").word == CONTRADICTED
     made_up.scored("no-pm", 20, unknown=6)
     assert verdict(made_up, "RAM") == (NOT_TESTABLE, "15% of what DEATS w/o PM writes is UNK")
+    assert says(made_up, NOT_TESTABLE, "results.md")
 
 
 def test_the_pointer_is_judged_against_deats_with_the_same_vocabulary(making_up, tmp_path):
@@ -89,6 +90,7 @@ def test_the_pointer_is_judged_against_deats_with_the_same_vocabulary(making_up,
     made_up.scored("no-pm", 33)
     word, reason = verdict(made_up, "RAM")
     assert word == UNRESOLVED and "another vocabulary" in reason
+    assert says(made_up, "another vocabulary", "results.md")
     assert not says(made_up, "ROUGE-2 alone", "results.md")
     made_up.scored("large-vocabulary", 39)
     assert verdict(made_up, "RAM").word == CONTRADICTED
